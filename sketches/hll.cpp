@@ -1,0 +1,98 @@
+#include "sketches/hll.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "sketches/hash.h"
+#include "sketches/hll_estimate.h"
+#include "sketches/hll_image.h"
+#include "sketches/vectorised.h"
+
+namespace sketchdb {
+namespace {
+
+SKETCHDB_VECTORISED void keep_maxima(uint8_t* into, const uint8_t* from, size_t count) {
+  for (size_t i = 0; i < count; ++i) into[i] = std::max(into[i], from[i]);
+}
+
+// A coupon's low bits are a hash already, so a sparse table finds repeats faster than a sort.
+void drop_repeats(std::vector<uint32_t>& coupons) {
+  if (coupons.size() < 2) return;
+  std::vector<uint32_t> seen(std::bit_ceil(coupons.size() * 4));
+  const size_t mask = seen.size() - 1;
+  std::erase_if(coupons, [&](uint32_t coupon) {
+    size_t slot = coupon & mask;
+    while (seen[slot] != 0 && seen[slot] != coupon) slot = (slot + 1) & mask;
+    return std::exchange(seen[slot], coupon) != 0;
+  });
+}
+
+}  // namespace
+
+void Hll::add(const Item& item, double /*weight*/) {
+  const Hash128 hash = murmur3(item.identity, seed_);
+  const auto value = static_cast<uint32_t>(std::countl_zero(hash.h2 | 2U)) + 1;
+  add_coupon(make_coupon(value, static_cast<uint32_t>(hash.h1)));
+}
+
+void Hll::add_coupon(uint32_t coupon) {
+  if (!registers_.empty()) return raise_register(coupon);
+  coupons_.push_back(coupon);
+  if (coupons_.size() > 2 * most_coupons()) trim();
+}
+
+void Hll::raise_register(uint32_t coupon) {
+  uint8_t& value = registers_[coupon & (registers_.size() - 1)];
+  value = std::max(value, coupon_value(coupon));
+}
+
+void Hll::make_dense() {
+  registers_.resize(register_count());
+  for (const uint32_t coupon : std::exchange(coupons_, {})) raise_register(coupon);
+}
+
+void Hll::merge(const Sketch& other) {
+  const auto& that = static_cast<const Hll&>(other);
+  for (const uint32_t coupon : that.coupons_) add_coupon(coupon);
+  if (that.registers_.empty()) return;
+  make_dense();
+  keep_maxima(registers_.data(), that.registers_.data(), registers_.size());
+}
+
+void Hll::trim() {
+  drop_repeats(coupons_);
+  if (coupons_.size() > most_coupons()) make_dense();
+}
+
+void Hll::write(ByteWriter& out) const {
+  if (registers_.empty()) return write_sparse_image(precision_, coupons_, out);
+  write_dense_image(precision_, registers_, out);
+}
+
+void Hll::read(ByteReader& in) { read_hll_image(precision_, in, coupons_, registers_); }
+
+Interval Hll::estimate() const {
+  return registers_.empty() ? estimate_from_coupons(coupons_.size())
+                            : estimate_from_registers(registers_);
+}
+
+Answer Hll::ask(const Question& /*question*/, const Sketch& maybe, double share) const {
+  Hll pool = *this;
+  pool.trim();
+  Interval count = pool.estimate();
+  if (!maybe.empty()) {
+    pool.merge(maybe);
+    pool.trim();
+    const Interval all = pool.estimate();
+    count.value += std::round(share * std::max(0.0, all.value - count.value));
+    count.upper = std::max(count.upper, all.upper);
+  }
+  return Answer::of(count, Bound::k95);
+}
+
+size_t Hll::memory() const {
+  return sizeof *this + coupons_.capacity() * sizeof(uint32_t) + registers_.capacity();
+}
+
+}  // namespace sketchdb

@@ -1,0 +1,42 @@
+// HyperLogLog: counts distinct items, with a 95% interval of about +-2.04 / sqrt(2^p).
+//
+// It hashes and picks registers as Apache DataSketches does, and is stored as that library's
+// compact image. While it holds few items it keeps their 32-bit coupons, which nearly never
+// collide.
+#pragma once
+
+#include <vector>
+
+#include "sketches/sketch.h"
+
+namespace sketchdb {
+
+class Hll final : public Sketch {
+ public:
+  explicit Hll(const SketchParams& params) : precision_(params.size), seed_(params.hash_seed) {}
+
+  void add(const Item& item, double weight) override;
+  void merge(const Sketch& other) override;
+  void trim() override;
+  void write(ByteWriter& out) const override;
+  void read(ByteReader& in) override;
+  Answer ask(const Question& question, const Sketch& maybe, double share) const override;
+  bool empty() const override { return coupons_.empty() && registers_.empty(); }
+  size_t memory() const override;
+
+ private:
+  size_t register_count() const { return size_t{1} << static_cast<unsigned>(precision_); }
+  // DataSketches turns dense past the same count.
+  size_t most_coupons() const { return register_count() * 3 / 32; }
+  void add_coupon(uint32_t coupon);
+  void raise_register(uint32_t coupon);
+  void make_dense();
+  Interval estimate() const;
+
+  int precision_;
+  uint64_t seed_;
+  std::vector<uint32_t> coupons_;   // May hold repeats until trim(). Empty once dense.
+  std::vector<uint8_t> registers_;  // Empty while sparse.
+};
+
+}  // namespace sketchdb

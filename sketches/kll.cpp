@@ -1,0 +1,210 @@
+#include "sketches/kll.h"
+
+#include <cmath>
+
+#include "sketches/hash.h"
+
+namespace sketchdb {
+namespace {
+
+constexpr int kRolledUpFactor = 8;
+constexpr uint8_t kNarrowestLevel = 8;
+constexpr size_t kMostLevels = 61;
+constexpr double kAzuma95 = 2.7162;  // sqrt(2 ln 40)
+
+constexpr uint8_t kFamily = 15;
+constexpr uint8_t kEmpty = 1;
+constexpr uint8_t kSingleItem = 4;
+
+struct Preamble {
+  uint8_t words;
+  uint8_t serial_version;
+  uint8_t family;
+  uint8_t flags;
+  uint16_t k;
+  uint8_t narrowest_level;
+  uint8_t pad;
+};
+
+// Round(k * (2/3)^depth), in the integer steps that DataSketches takes: its reader repeats them.
+uint64_t shrink(uint64_t k, size_t depth) {
+  constexpr size_t kDeepestStep = 30;
+  const auto step = [](uint64_t width, size_t by) {
+    uint64_t power = 1;
+    for (size_t i = 0; i < by; ++i) power *= 3;
+    return (((2 * width) << by) / power + 1) / 2;
+  };
+  return depth <= kDeepestStep ? step(k, depth) : step(step(k, depth / 2), depth - depth / 2);
+}
+
+// Levels are sorted runs laid end to end, and mostly there are only two.
+void sort_level(std::vector<double>& items) {
+  const auto second_run = std::is_sorted_until(items.begin(), items.end());
+  if (std::is_sorted(second_run, items.end())) {
+    std::inplace_merge(items.begin(), second_run, items.end());
+  } else {
+    std::sort(items.begin(), items.end());
+  }
+}
+
+}  // namespace
+
+Kll::Kll(const SketchParams& params)
+    : k_(static_cast<uint16_t>(
+          std::min(params.size * (params.rolled_up ? kRolledUpFactor : 1), 65535))),
+      least_k_(k_),
+      coins_(params.coin_seed) {}
+
+size_t Kll::level_capacity(size_t level) const {
+  return std::max<size_t>(kNarrowestLevel, shrink(k_, levels_.size() - 1 - level));
+}
+
+size_t Kll::capacity() const {
+  size_t total = 0;
+  for (size_t level = 0; level < levels_.size(); ++level) total += level_capacity(level);
+  return total;
+}
+
+size_t Kll::retained() const {
+  size_t total = 0;
+  for (const auto& items : levels_) total += items.size();
+  return total;
+}
+
+void Kll::add(const Item& item, double /*weight*/) {
+  extent_.add(item.number);
+  levels_[0].push_back(item.number);
+  // A few long compactions are faster than many short ones, and add less error.
+  if (levels_[0].size() >= size_t{4} * k_) trim();
+}
+
+void Kll::merge(const Sketch& other) {
+  const auto& that = static_cast<const Kll&>(other);
+  extent_.merge(that.extent_);
+  variance_ += that.variance_;
+  worst_case_ += that.worst_case_;
+  coins_ = scramble(coins_) + that.coins_;
+  if (that.worst_case_ > 0) least_k_ = std::min(least_k_, that.least_k_);
+  if (levels_.size() < that.levels_.size()) levels_.resize(that.levels_.size());
+  for (size_t level = 0; level < that.levels_.size(); ++level) {
+    levels_[level].insert(levels_[level].end(), that.levels_[level].begin(),
+                          that.levels_[level].end());
+  }
+}
+
+void Kll::compact(size_t level) {
+  if (level + 1 == levels_.size()) levels_.emplace_back();
+  std::vector<double>& items = levels_[level];
+  sort_level(items);
+  // The data stirs the coin too, so that sketches that happen to share a seed still differ.
+  coins_ = scramble(coins_ + std::bit_cast<uint64_t>(items[items.size() / 2]) + extent_.count);
+  const size_t odd_one = items.size() % 2;
+  for (size_t i = odd_one + (coins_ >> 63U); i < items.size(); i += 2) {
+    levels_[level + 1].push_back(items[i]);
+  }
+  items.resize(odd_one);
+  worst_case_ += uint64_t{1} << level;
+  variance_ += std::ldexp(1.0, 2 * static_cast<int>(level));
+}
+
+void Kll::trim() {
+  while (retained() > capacity()) {
+    size_t level = 0;
+    while (levels_[level].size() < level_capacity(level)) ++level;
+    compact(level);
+  }
+  for (size_t level = 1; level < levels_.size(); ++level) sort_level(levels_[level]);
+}
+
+Interval Kll::locate(uint64_t rank) const {
+  std::vector<std::pair<double, uint64_t>> items;
+  items.reserve(retained());
+  for (size_t level = 0; level < levels_.size(); ++level) {
+    for (const double value : levels_[level]) items.emplace_back(value, uint64_t{1} << level);
+  }
+  std::sort(items.begin(), items.end());
+  uint64_t passed = 0;
+  for (auto& item : items) item.second = passed += item.second;
+  const auto at = [&](uint64_t wanted) {
+    return std::ranges::lower_bound(items, wanted, {}, &std::pair<double, uint64_t>::second)->first;
+  };
+
+  const auto slack = std::min(worst_case_, static_cast<uint64_t>(kAzuma95 * std::sqrt(variance_)));
+  return {at(rank), slack < rank ? at(rank - slack) : extent_.min,
+          slack <= extent_.count - rank ? at(rank + slack) : extent_.max};
+}
+
+void Kll::write(ByteWriter& out) const {
+  const bool single = extent_.count == 1;
+  const uint8_t flags = empty() ? kEmpty : single ? kSingleItem : 0;
+  out.put(Preamble{static_cast<uint8_t>(flags == 0 ? 5 : 2), static_cast<uint8_t>(single ? 2 : 1),
+                   kFamily, flags, k_, kNarrowestLevel, 0});
+  if (single) out.put(extent_.min);
+  if (flags != 0) return;
+
+  out.put(extent_.count);
+  out.put(least_k_);
+  out.put(static_cast<uint16_t>(levels_.size()));
+  size_t start = capacity() - retained();
+  for (const auto& items : levels_) {
+    out.put(static_cast<uint32_t>(start));
+    start += items.size();
+  }
+  out.put(extent_.min);
+  out.put(extent_.max);
+  for (const auto& items : levels_) out.put_all<double>(items);
+
+  // The image ends here; it has no field for these.
+  out.put(variance_);
+  out.varint(worst_case_);
+}
+
+void Kll::read(ByteReader& in) {
+  const auto preamble = in.get<Preamble>();
+  require(preamble.family == kFamily && preamble.narrowest_level == kNarrowestLevel,
+          "not a KLL image");
+  require(preamble.k == k_, "the KLL sketch has another k");
+  if ((preamble.flags & kEmpty) != 0) return;
+  if ((preamble.flags & kSingleItem) != 0) {
+    add({{}, {}, in.get<double>()}, 1);
+    return extent_.verify();
+  }
+  read_levels(in);
+  variance_ = in.get<double>();
+  worst_case_ = in.varint();
+  require(variance_ >= 0 && variance_ < 0x1p120, "the KLL variance is impossible");
+}
+
+void Kll::read_levels(ByteReader& in) {
+  extent_.count = in.get<uint64_t>();
+  least_k_ = in.get<uint16_t>();
+  const auto level_count = static_cast<uint8_t>(in.get<uint16_t>());
+  require(level_count >= 1 && level_count <= kMostLevels, "the KLL level count is impossible");
+  levels_.resize(level_count);
+  std::vector<size_t> starts;
+  for (size_t level = 0; level < level_count; ++level) starts.push_back(in.get<uint32_t>());
+  starts.push_back(capacity());
+  require(std::is_sorted(starts.begin(), starts.end()), "the KLL levels overlap");
+  extent_.min = in.get<double>();
+  extent_.max = in.get<double>();
+  extent_.verify();
+
+  __uint128_t weight = 0;
+  for (size_t level = 0; level < level_count; ++level) {
+    levels_[level].resize(starts[level + 1] - starts[level]);
+    for (double& value : levels_[level]) {
+      value = in.get<double>();
+      require(value >= extent_.min && value <= extent_.max, "a KLL item lies past the extremes");
+    }
+    weight += __uint128_t{levels_[level].size()} << level;
+  }
+  require(weight == extent_.count && weight > 1, "the KLL weights do not add up to its count");
+}
+
+size_t Kll::memory() const {
+  size_t bytes = sizeof *this;
+  for (const auto& items : levels_) bytes += sizeof(std::vector<double>) + items.capacity() * 8;
+  return bytes;
+}
+
+}  // namespace sketchdb

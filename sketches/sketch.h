@@ -1,0 +1,54 @@
+// The contract of every mergeable summary. No sketch is safe to share between threads.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "sketches/answer.h"
+#include "sketches/bytes.h"
+
+namespace sketchdb {
+
+// One value, in the forms that the kinds take. The views last only for the call.
+struct Item {
+  std::string_view text;      // What a key is listed as. Empty when the value is missing.
+  std::string_view identity;  // What is hashed.
+  double number = 0;          // Finite.
+};
+
+struct SketchParams {
+  int size = 0;            // The kind's own measure: p, k or scale.
+  uint64_t hash_seed = 0;  // The same for all sketches that will be merged.
+  uint64_t coin_seed = 0;  // Different for each sketch, so that random errors cancel.
+  bool rolled_up = false;  // Such sketches are few, and may keep more.
+};
+
+class Sketch {
+ public:
+  virtual ~Sketch() = default;
+
+  // Only kinds that take a weight field look at `weight`.
+  virtual void add(const Item& item, double weight) = 0;
+
+  // Takes in a sketch of the same kind and size. Adds no error, and so may grow until trim().
+  virtual void merge(const Sketch& other) = 0;
+
+  // Shrinks to the size that is stored.
+  virtual void trim() {}
+
+  // Writes a trimmed sketch. read() fills a new one, and throws Error on bytes that it cannot
+  // trust.
+  virtual void write(ByteWriter& out) const = 0;
+  virtual void read(ByteReader& in) = 0;
+
+  // Answers over all of this sketch's items and an unknown subset of those in `maybe`, which is
+  // expected to be about `share` of them. One of the two sketches must hold an item.
+  virtual Answer ask(const Question& question, const Sketch& maybe, double share) const = 0;
+
+  virtual bool empty() const = 0;
+
+  // Bytes of memory held.
+  virtual size_t memory() const = 0;
+};
+
+}  // namespace sketchdb

@@ -1,0 +1,34 @@
+// Count, sum, least and greatest. The sum carries its own rounding error in a second double, so the
+// order of events and merges does not show in it.
+#pragma once
+
+#include "sketches/ranked.h"
+
+namespace sketchdb {
+
+class Stats final : public Sketch {
+ public:
+  explicit Stats(const SketchParams& /*params*/) {}
+
+  void add(const Item& item, double weight) override;
+  void merge(const Sketch& other) override;
+  void write(ByteWriter& out) const override;
+  void read(ByteReader& in) override;
+  Answer ask(const Question& question, const Sketch& maybe, double share) const override;
+  bool empty() const override { return extent_.count == 0; }
+  size_t memory() const override { return sizeof *this; }
+
+ private:
+  void accumulate(double value);
+  double sum() const { return sum_ + residue_; }
+  Interval sum_with(const Stats& maybe, double share) const;
+  Interval avg_with(const Stats& maybe, double share) const;
+  Interval min_with(const Stats& maybe) const;
+  Interval max_with(const Stats& maybe) const;
+
+  Extent extent_;
+  double sum_ = 0;
+  double residue_ = 0;
+};
+
+}  // namespace sketchdb
