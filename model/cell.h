@@ -1,0 +1,60 @@
+// A cell: the sketches of one dimension tuple in one time bucket.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/schema.h"
+
+namespace sketchdb {
+
+// A tuple is each dimension's value after its size; NULL has size zero. No tuple is this lone
+// unfinished size, which keys the cell that takes a bucket's events past the tuple cap.
+constexpr std::string_view kOverflowTuple = "\xff";
+
+// The views point into `tuple`. Throws Error if it does not hold `count` values.
+std::vector<std::string_view> tuple_values(std::string_view tuple, size_t count);
+
+// What can be known of a cell without reading its sketches.
+struct CellHead {
+  Span bucket;
+  std::string tuple;
+  uint64_t events = 0;
+  Span times;  // From the first event to just after the last.
+
+  bool is_overflow() const { return tuple == kOverflowTuple; }
+};
+
+struct Slot {
+  std::unique_ptr<Sketch> sketch;
+  uint64_t without = 0;  // Events folded while the schema lacked this sketch.
+
+  void merge(const Slot& other);
+};
+
+struct Cell : CellHead {
+  std::vector<Slot> slots;  // One for each of the schema's sketches.
+
+  void merge(const Cell& other);
+  void trim();
+  size_t memory() const;
+};
+
+// Makes the empty cells of one tier. `schema` must outlive it.
+class CellMaker {
+ public:
+  // Makers with different seeds give cells whose random errors are independent.
+  CellMaker(const Schema& schema, size_t tier, uint64_t seed)
+      : schema_(&schema), tier_(tier), seed_(seed) {}
+
+  Cell cell(Span bucket, std::string_view tuple) const;
+  std::unique_ptr<Sketch> sketch(size_t index, uint64_t cell_seed = 0) const;
+
+ private:
+  const Schema* schema_;
+  size_t tier_;
+  uint64_t seed_;
+};
+
+}  // namespace sketchdb

@@ -1,0 +1,87 @@
+#include "model/cell_table.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sketchdb {
+
+void CellTable::grow() {
+  const std::vector<Place> old =
+      std::exchange(index_, std::vector<Place>(std::max<size_t>(256, index_.size() * 2)));
+  const size_t mask = index_.size() - 1;
+  for (const Place& place : old) {
+    if (place.entry == nullptr) continue;
+    size_t slot = place.hash & mask;
+    while (index_[slot].entry != nullptr) slot = (slot + 1) & mask;
+    index_[slot] = place;
+  }
+  vacancies_ = index_.size() / 4 - entries_.size();
+}
+
+inline CellTable::Place& CellTable::find(Time start, std::string_view tuple) {
+  if (vacancies_ == 0) grow();
+  const uint64_t hash = xxh3(tuple, static_cast<uint64_t>(start));
+  const size_t mask = index_.size() - 1;
+  for (size_t slot = hash & mask;; slot = (slot + 1) & mask) {
+    Place& place = index_[slot];
+    if (place.entry == nullptr) {
+      place.hash = hash;
+      return place;
+    }
+    const Cell& cell = place.entry->cell;
+    if (place.hash == hash && cell.bucket.from == start && cell.tuple == tuple) return place;
+  }
+}
+
+void CellTable::insert(Place& place, Cell cell) {
+  place.entry = &entries_.emplace_back(Entry{std::move(cell)});
+  --vacancies_;
+}
+
+inline Cell& CellTable::touch(Entry& entry) {
+  if (!entry.touched) {
+    entry.touched = true;
+    touched_.push_back(&entry);
+  }
+  return entry.cell;
+}
+
+Cell& CellTable::at(Span bucket, std::string_view tuple) {
+  Place& place = find(bucket.from, tuple);
+  if (place.entry == nullptr) insert(place, maker_.cell(bucket, tuple));
+  return touch(*place.entry);
+}
+
+void CellTable::absorb(Cell cell) {
+  Place& place = find(cell.bucket.from, cell.tuple);
+  if (place.entry == nullptr) {
+    insert(place, std::move(cell));
+  } else {
+    place.entry->cell.merge(cell);
+  }
+  touch(*place.entry);
+}
+
+std::vector<Cell> CellTable::release() {
+  std::vector<Cell> cells;
+  cells.reserve(entries_.size());
+  for (; !entries_.empty(); entries_.pop_front()) cells.push_back(std::move(entries_.front().cell));
+  *this = CellTable(maker_);
+  std::sort(cells.begin(), cells.end(), [](const Cell& a, const Cell& b) {
+    return std::tie(a.bucket.from, a.tuple) < std::tie(b.bucket.from, b.tuple);
+  });
+  return cells;
+}
+
+size_t CellTable::memory() {
+  for (Entry* entry : touched_) {
+    memory_ -= entry->measured;
+    entry->measured = entry->cell.memory();
+    memory_ += entry->measured;
+    entry->touched = false;
+  }
+  touched_.clear();
+  return memory_ + index_.size() * sizeof(Place);
+}
+
+}  // namespace sketchdb

@@ -1,0 +1,44 @@
+// Making users' text safe to store and to show.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sketchdb {
+
+bool is_utf8(std::string_view bytes);
+
+// Spells each byte that is not part of valid UTF-8 as `prefix` and two hex digits.
+std::string escape_invalid_utf8(std::string_view bytes, std::string_view prefix = "\\x");
+
+// For a terminal: control characters and direction overrides become visible escapes.
+std::string printable(std::string_view text);
+
+// For a message: printable, cut short and in single quotes.
+std::string quote(std::string_view text);
+
+std::string json_string(std::string_view text);
+
+// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+
+// "1 line", "1,200 lines".
+std::string counted(uint64_t number, std::string_view noun);
+
+// 92160 as "92 KB".
+std::string byte_size(uint64_t bytes);
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+// The name that `typed` is most likely a slip for, or nothing.
+std::string_view nearest_name(std::string_view typed, std::span<const std::string> names);
+
+// "did you mean 'x'?" where one of `names` is near, otherwise the list of them.
+std::string suggest(std::string_view typed, std::span<const std::string> names);
+
+}  // namespace sketchdb

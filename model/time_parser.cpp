@@ -1,0 +1,263 @@
+#include "model/time_parser.h"
+
+#include <cctz/time_zone.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "model/text.h"
+#include "model/value.h"
+#include "sketches/error.h"
+
+namespace sketchdb {
+namespace {
+
+constexpr ParsedTime kUnreadable{0, TimeFault::kUnreadable};
+constexpr ParsedTime kAmbiguous{0, TimeFault::kAmbiguous};
+constexpr Time kYear10000 = 2'932'897 * kDay;
+
+constexpr size_t kIsoMinuteSize = 16;  // 2026-06-01T12:00
+constexpr size_t kLogMinuteSize = 17;  // 01/Jun/2026:12:00
+
+// Rare enough to leave to cctz.
+constexpr std::array kNamedMonthPatterns{
+    "%a, %d %b %Y %H:%M:%E*S %z", "%a, %d %b %Y %H:%M:%E*S", "%d %b %Y %H:%M:%E*S %z",
+    "%d %b %Y %H:%M:%E*S",        "%a %b %d %H:%M:%E*S %Y",  "%a %b %d %H:%M:%E*S %z %Y",
+    "%Y%m%dT%H%M%E*S%z",          "%Y%m%dT%H%M%E*S",         "%d-%b-%Y %H:%M:%E*S",
+    "%b %d, %Y %H:%M:%E*S",       "%b %d %Y %H:%M:%E*S",
+};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// The number in text[at, at + size), or -1.
+int digits(std::string_view text, size_t at, size_t size) {
+  if (at + size > text.size()) return -1;
+  int value = 0;
+  for (size_t i = at; i < at + size; ++i) {
+    if (!is_digit(text[i])) return -1;
+    value = value * 10 + (text[i] - '0');
+  }
+  return value;
+}
+
+// Takes all leading digits as a fraction of `unit`, rounding down.
+Duration take_fraction(std::string_view& text, Duration unit) {
+  constexpr std::array<Duration, 7> kScale{1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
+  Duration millionths = 0;
+  size_t count = 0;
+  for (; count < text.size() && is_digit(text[count]); ++count) {
+    if (count < 6) millionths = millionths * 10 + (text[count] - '0');
+  }
+  text.remove_prefix(count);
+  return millionths * kScale[std::min<size_t>(count, 6)] * unit / kSecond;
+}
+
+// `hh:mm` starts at text[at].
+std::optional<Time> add_clock(std::optional<Time> date, std::string_view text, size_t at) {
+  const int hour = digits(text, at, 2);
+  const int minute = digits(text, at + 3, 2);
+  if (!date || hour < 0 || hour > 23 || minute < 0 || minute > 59 || text[at + 2] != ':') return {};
+  return *date + hour * kHour + minute * kMinute;
+}
+
+std::optional<Time> make_date(int year, int month, int day) {
+  if (year < 0 || month < 0 || day < 0) return std::nullopt;
+  return start_of_date(year, static_cast<unsigned>(month), static_cast<unsigned>(day));
+}
+
+std::optional<Duration> parse_offset(std::string_view text) {
+  if (text.starts_with("UTC") || text.starts_with("GMT")) text.remove_prefix(3);
+  if (text.empty() || text == "Z" || text == "z") return 0;
+  // Go adds the zone's letters after its offset, and Java its name in brackets.
+  text = text.substr(0, text.find_first_of(" ["));
+  const int hours = digits(text, 1, 2);
+  const bool with_minutes = text.size() == 5 || (text.size() == 6 && text[3] == ':');
+  const int minutes = with_minutes ? digits(text, text.size() - 2, 2) : text.size() == 3 ? 0 : -1;
+  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return std::nullopt;
+  if (text[0] != '+' && text[0] != '-') return std::nullopt;
+  return (text[0] == '-' ? -1 : 1) * (hours * kHour + minutes * kMinute);
+}
+
+// 06/01/2026 and 1.6.26 start with the day in some countries and the month in others.
+bool starts_with_short_date(std::string_view text) {
+  for (int part = 0; part < 2; ++part) {
+    const size_t size = text.find_first_of("/.-");
+    if (size == 0 || size > 2 || digits(text, 0, size) < 0) return false;
+    text.remove_prefix(size + 1);
+  }
+  return digits(text, 0, 2) >= 0;
+}
+
+bool mentions(std::string_view pattern, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return pattern.find(part) != pattern.npos; });
+}
+
+// cctz spells fractions as %E*S and %E*f; users bring Python's %f.
+std::string checked_pattern(std::string pattern) {
+  if (!mentions(pattern, {"%Y", "%y", "%F", "%D", "%s", "%c", "%E4Y"})) {
+    throw UsageError(fmt::format(
+        "the time format {} has no year; write a strptime pattern such as '%d/%m/%Y %H:%M:%S', or "
+        "epoch_s, epoch_ms, epoch_us or epoch_ns",
+        quote(pattern)));
+  }
+  if (mentions(pattern, {"%Z"})) {
+    throw UsageError(
+        "%Z in a time format would be ignored, since letters such as CST name several zones; use "
+        "%z for an offset, or write the letters as they stand and set the file's time zone");
+  }
+  if (const size_t at = pattern.find("%f"); at != std::string::npos) pattern.replace(at, 2, "%E*f");
+  return pattern;
+}
+
+}  // namespace
+
+struct TimeParser::Zone {
+  cctz::time_zone rules;
+};
+
+TimeParser::TimeParser(const Calendar& calendar, std::string format) : calendar_(calendar) {
+  Zone zone;
+  cctz::load_time_zone(calendar.zone(), &zone.rules);
+  zone_ = std::make_unique<const Zone>(zone);
+  constexpr std::array<std::string_view, 4> kEpochs{"epoch_s", "epoch_ms", "epoch_us", "epoch_ns"};
+  if (const auto* unit = std::ranges::find(kEpochs, format); unit != kEpochs.end()) {
+    epoch_digits_ = 3 * static_cast<int>(unit - kEpochs.begin());
+  } else if (!format.empty()) {
+    pattern_ = checked_pattern(std::move(format));
+  }
+}
+
+TimeParser::TimeParser(TimeParser&&) noexcept = default;
+TimeParser::~TimeParser() = default;
+
+ParsedTime TimeParser::parse(std::string_view text) {
+  if (!pattern_.empty()) return parse_pattern(pattern_, text);
+  if (epoch_digits_ >= 0) return parse_epoch(trimmed(text));
+  if (text.size() >= 10 && is_digit(text[0]) && is_digit(text.back() == 'Z' ? '0' : text.back())) {
+    if (text[4] == text[7] && (text[4] == '-' || text[4] == '/')) return parse_iso(text);
+    if (text[2] == '/' && text[6] == '/') return parse_log_time(text);
+    if (const ParsedTime epoch = parse_epoch(text); epoch.fault == TimeFault::kNone) return epoch;
+  }
+  return parse_rare(text);
+}
+
+ParsedTime TimeParser::parse_rare(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  if (text.size() > 100) return kUnreadable;
+  if (starts_with_short_date(text)) return kAmbiguous;
+  if (text.size() >= 10 && text[4] == text[7] && digits(text, 0, 4) >= 0 && !is_digit(text[4])) {
+    return parse_iso(text);
+  }
+  if (text.size() >= 10 && text[2] == '/' && text[6] == '/') return parse_log_time(text);
+  if (parse_number(text)) return parse_epoch(text);
+
+  std::string spelled(text);
+  for (const char* name : {" GMT", " UTC"}) {
+    if (const size_t at = spelled.find(name); at != std::string::npos) {
+      spelled.replace(at, 4, " +0000");
+    }
+  }
+  for (const char* pattern : kNamedMonthPatterns) {
+    const ParsedTime parsed = parse_pattern(pattern, spelled);
+    if (parsed.fault == TimeFault::kNone) return parsed;
+  }
+  return kUnreadable;
+}
+
+ParsedTime TimeParser::parse_iso(std::string_view text) {
+  if (text.size() < kIsoMinuteSize ||
+      std::memcmp(text.data(), last_prefix_.data(), kIsoMinuteSize) != 0) {
+    const auto date = make_date(digits(text, 0, 4), digits(text, 5, 2), digits(text, 8, 2));
+    if (date && text.size() == 10) return finish(*date, {});
+    const std::optional<Time> minute = add_clock(date, text, 11);
+    if (!minute || std::string_view("Tt _").find(text[10]) == std::string_view::npos) {
+      return kUnreadable;
+    }
+    last_minute_ = *minute;
+    text.copy(last_prefix_.data(), kIsoMinuteSize);
+  }
+  return finish(last_minute_, text.substr(kIsoMinuteSize));
+}
+
+ParsedTime TimeParser::parse_log_time(std::string_view text) {
+  if (text.size() < kLogMinuteSize) return kUnreadable;
+  if (std::memcmp(text.data(), last_prefix_.data(), kLogMinuteSize) != 0) {
+    const size_t month = std::string_view("jan feb mar apr may jun jul aug sep oct nov dec")
+                             .find(lower_case(text.substr(3, 3)));
+    if (month % 4 != 0 || (text[11] != ':' && text[11] != ' ')) return kUnreadable;
+    const std::optional<Time> minute = add_clock(
+        make_date(digits(text, 7, 4), static_cast<int>(month / 4) + 1, digits(text, 0, 2)), text,
+        12);
+    if (!minute) return kUnreadable;
+    last_minute_ = *minute;
+    text.copy(last_prefix_.data(), kLogMinuteSize);
+  }
+  return finish(last_minute_, text.substr(kLogMinuteSize));
+}
+
+ParsedTime TimeParser::finish(Time local_minute, std::string_view rest) const {
+  Duration within = 0;
+  if (rest.starts_with(':')) {
+    const int second = digits(rest, 1, 2);
+    if (second < 0 || second > 60) return kUnreadable;
+    rest.remove_prefix(3);
+    within = second * kSecond;
+    if (rest.size() > 1 && (rest[0] == '.' || rest[0] == ',') && is_digit(rest[1])) {
+      rest.remove_prefix(1);
+      within += take_fraction(rest, kSecond);
+    }
+  }
+  const Time local = local_minute + std::min(within, kMinute - 1);  // A leap second stays put.
+  if (rest == "Z") return {local};
+  rest = trimmed(rest);
+  if (rest.empty()) return {calendar_.from_local(local)};
+  const std::optional<Duration> offset = parse_offset(rest);
+  return offset ? ParsedTime{local - *offset} : kUnreadable;
+}
+
+ParsedTime TimeParser::parse_epoch(std::string_view text) const {
+  std::string_view rest = text;
+  uint64_t whole = 0;
+  size_t size = 0;
+  for (; size < std::min<size_t>(rest.size(), 19) && is_digit(rest[size]); ++size) {
+    whole = whole * 10 + static_cast<uint64_t>(rest[size] - '0');
+  }
+  rest.remove_prefix(size);
+  // Undeclared, the unit is the one that puts the time between 1973 and 5138.
+  int guess = 0;
+  for (uint64_t limit = 100'000'000'000; guess < 9 && whole >= limit; limit *= 1000) guess += 3;
+  const int unit_digits = epoch_digits_ >= 0 ? epoch_digits_ : guess;
+  const Duration unit = unit_digits == 0 ? kSecond : unit_digits == 3 ? 1000 : 1;
+  if (unit_digits == 9) whole /= 1000;
+  Duration fraction = 0;
+  if (rest.starts_with('.')) {
+    rest.remove_prefix(1);
+    fraction = take_fraction(rest, unit);
+  }
+  if (size == 0 || !rest.empty()) {
+    const std::optional<double> number = parse_number(text);
+    if (!number || std::signbit(*number) || *number >= 1e19) return kUnreadable;
+    return parse_epoch(fmt::format("{:.6f}", *number));
+  }
+  if (epoch_digits_ < 0 && whole < 100'000'000) return kAmbiguous;
+  if (whole > static_cast<uint64_t>(kYear10000 / unit)) return kUnreadable;
+  return {static_cast<Time>(whole) * unit + fraction};
+}
+
+ParsedTime TimeParser::parse_pattern(const std::string& pattern, std::string_view text) const {
+  cctz::time_point<std::chrono::duration<int64_t>> seconds;
+  cctz::time_point<std::chrono::microseconds> exact;
+  const std::string input(text);
+  // Whole seconds first: a huge year would overflow microseconds.
+  if (!cctz::parse(pattern, input, zone_->rules, &seconds) ||
+      std::abs(static_cast<double>(seconds.time_since_epoch().count())) * kSecond > kYear10000) {
+    return kUnreadable;
+  }
+  cctz::parse(pattern, input, zone_->rules, &exact);
+  return {exact.time_since_epoch().count()};
+}
+
+}  // namespace sketchdb
