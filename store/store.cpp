@@ -1,0 +1,135 @@
+#include "store/store.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "model/text.h"
+#include "store/merge.h"
+#include "store/tiers.h"
+
+namespace sketchdb {
+namespace {
+
+using namespace std::chrono_literals;
+
+// SQLite's busy handler does not wait for the lock that a change of journal mode needs.
+bool switch_journal(Database& database, const std::string& mode, std::chrono::seconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!database.try_journal_mode(mode)) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
+}  // namespace
+
+void Store::create(const std::string& path, const Schema& schema) {
+  publish_new_file(path, [&](const std::string& draft) {
+    Database database(draft, Database::Open::kNew);
+    database.script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+    Tables::create(database, schema);
+  });
+}
+
+Store::Store(const std::string& path, Clock clock)
+    : database_(path, Database::Open::kExisting),
+      lock_(path),
+      tables_(database_),
+      clock_(std::move(clock)) {
+  // Debian builds SQLite to zero every freed page, which doubles the writes of retention.
+  database_.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST");
+  if (!switch_journal(database_, "wal", 60s)) {
+    throw Error(printable(path) +
+                ": cannot start writing; a reader has held it for a minute, or its "
+                "file system cannot share memory");
+  }
+}
+
+Store::~Store() {
+  try {
+    // If a reader outlasts this, the file stays whole in WAL mode until the next writer closes it.
+    switch_journal(database_, "delete", 5s);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): every commit is in the log.
+  }
+}
+
+template <typename Change>
+Receipt Store::transact(Change change) {
+  Transaction transaction(database_, Transaction::Kind::kWrite);
+  const State before = tables_.state();
+  State state = before;
+  Receipt receipt;
+  receipt.taken = true;
+  Tiers tiers(tables_, state, receipt);
+  change(tiers, state, receipt);
+  if (state != before) tables_.save_state(state);
+  transaction.commit();
+  return receipt;
+}
+
+// Stopping at the end of the newest event's bucket leaves later days of a replay to be rolled up
+// once.
+std::vector<TierMarks> Store::settled_marks(const Tiers& tiers, const State& state) const {
+  if (state.seen.empty()) return state.marks;
+  const Time now = clock_();
+  const Time newest = state.seen.to - 1;
+  const Time last_edge = tables_.calendar().bucket(newest, schema().tiers.back().period()).to;
+  return tiers.marks_at(std::min(now, last_edge), std::min(now, newest));
+}
+
+Receipt Store::commit(Batch batch) {
+  return transact([&](Tiers& tiers, State& state, Receipt& receipt) {
+    for (const Range& range : batch.ranges) {
+      receipt.standing.push_back(tables_.stream(range.stream).value_or(Stream{range.stream, {}}));
+      if (receipt.standing.back().position.offset != range.from) receipt.taken = false;
+    }
+    if (!receipt.taken) return;
+    receipt.standing.clear();
+    for (Range& range : batch.ranges) tables_.save_stream({range.stream, std::move(range.to)});
+    for (const Gap& gap : batch.gaps) tables_.add_gap(gap);
+    for (const auto& [field, key] : batch.lookalikes) state.lookalikes[field] = key;
+    if (batch.cells.empty()) return;
+
+    for (const Cell& cell : batch.cells) {
+      state.events += cell.events;
+      state.seen.cover(cell.times);
+    }
+    // Marks move first, so that the batch's older cells reach their parents straight from memory.
+    const Time now = std::min(clock_(), state.seen.to - 1);
+    tiers.advance(tiers.marks_at(now, now));
+    tiers.add(0, std::move(batch.cells));
+  });
+}
+
+Receipt Store::settle() {
+  return transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
+    tiers.advance(settled_marks(tiers, state));
+  });
+}
+
+void Store::compact() {
+  settle();
+  database_.script("VACUUM");
+}
+
+void Store::alter(const Schema& changed) {
+  Transaction transaction(database_, Transaction::Kind::kWrite);
+  tables_.save_schema(changed);
+  transaction.commit();
+}
+
+std::vector<MergeReport> Store::merge(const std::vector<std::string>& sources) {
+  std::vector<MergeReport> reports;
+  transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
+    for (const std::string& source : sources) {
+      Snapshot from(source);
+      reports.push_back(merge_file(from, tables_, state, tiers, clock_()));
+    }
+    tiers.advance(settled_marks(tiers, state));
+  });
+  return reports;
+}
+
+}  // namespace sketchdb
