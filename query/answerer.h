@@ -1,0 +1,36 @@
+// Turns a pool into an aggregate's answer, allowing for what the file cannot know: expired time,
+// gaps, and events folded without the sketch.
+#pragma once
+
+#include "query/cover.h"
+#include "query/pool.h"
+#include "query/result.h"
+#include "store/snapshot.h"
+
+namespace sketchdb {
+
+class Answerer {
+ public:
+  // Adds notes to `result`.
+  Answerer(Snapshot& file, const Plan& plan, const Segments& segments, Result& result);
+
+  // `bucket` is the group's time: all of it, unless the query groups by time.
+  Answer answer(const Aggregate& aggregate, const Pool& pool, Span bucket);
+
+ private:
+  // Whether an event within `span` could count towards an aggregate with this filter.
+  bool asks_about(const Predicate& filter, Span span) const;
+  // Why nothing can be said of this time, or an empty string.
+  std::string unknowable(const Predicate& filter, Span bucket) const;
+  Answer ask_sketch(const Aggregate& aggregate, size_t slot, const Pool& pool);
+  Answer without_values(const Aggregate& aggregate, const SketchSpec& spec, uint64_t events) const;
+  std::string expired_reason() const;
+
+  Snapshot& file_;
+  const Plan& plan_;
+  const Segments& segments_;
+  Result& result_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace sketchdb

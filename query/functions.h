@@ -1,0 +1,17 @@
+// The aggregate functions: their spellings, their arguments, and the sketch that answers each.
+#pragma once
+
+#include "query/names.h"
+
+namespace sketchdb {
+
+struct AggregateCall {
+  std::optional<size_t> sketch;  // A place in the schema, or nothing for a count.
+  Question question;
+  std::optional<Expression> filter;
+};
+
+// Throws SqlError, saying what to write instead.
+AggregateCall resolve_call(const Expression& call, const Names& names, const Schema& schema);
+
+}  // namespace sketchdb

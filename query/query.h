@@ -1,0 +1,12 @@
+// SQL in, answers out. The same query on the same file gives the same answer.
+#pragma once
+
+#include "query/result.h"
+#include "store/snapshot.h"
+
+namespace sketchdb {
+
+// Throws UsageError, showing the place, on SQL that is wrong or refused; Error on a damaged file.
+Result run_query(Snapshot& file, std::string_view sql, Time now);
+
+}  // namespace sketchdb
