@@ -1,0 +1,227 @@
+#include "agent/pipeline.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <utility>
+
+namespace sketchdb {
+namespace {
+
+using Timer = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kProgressInterval{200};
+constexpr int kMostUsualThreads = 8;
+
+struct Round {
+  std::deque<CellTable> tables;    // One for each worker.
+  std::deque<ChunkReport> chunks;  // In the order in which they were read.
+  std::vector<Range> ranges;
+  size_t memory = 0;
+  size_t busy = 0;  // Chunks that are still being folded.
+  Timer::time_point first_chunk_at;
+  bool last = false;
+};
+
+class Pipeline {
+ public:
+  Pipeline(const Schema& schema, Source& source, Sink& sink, const PipelineOptions& options)
+      : schema_(schema),
+        calendar_(schema.timezone),
+        source_(source),
+        sink_(sink),
+        options_(options),
+        open_(new_round()) {}
+
+  void run() {
+    {
+      std::vector<std::jthread> threads;
+      guarded([&] {
+        for (size_t i = 0; i < options_.threads; ++i) {
+          threads.emplace_back([this, i] { guarded([&] { work(i); }); });
+        }
+        while (commit_next()) {
+        }
+      });
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  template <typename Task>
+  void guarded(Task task) {
+    try {
+      task();
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+      changed_.notify_all();
+    }
+  }
+
+  std::unique_ptr<Round> new_round() {
+    auto round = std::make_unique<Round>();
+    for (size_t i = 0; i < options_.threads; ++i)
+      round->tables.emplace_back(CellMaker(schema_, 0, ++tables_made_));
+    return round;
+  }
+
+  // Waiting here for the previous round's commit is what pushes back on the source.
+  void close_round(std::unique_lock<std::mutex>& lock, bool last) {
+    changed_.wait(lock, [&] { return !closed_ || failure_; });
+    if (failure_) return;
+    open_->ranges = source_.take_ranges();
+    open_->last = last;
+    closed_ = std::exchange(open_, last ? nullptr : new_round());
+    changed_.notify_all();
+  }
+
+  bool is_due(const Round& round) const {
+    return round.memory >= options_.round_budget ||
+           (!round.chunks.empty() &&
+            Timer::now() - round.first_chunk_at >= options_.flush_interval);
+  }
+
+  // Reads a chunk and books it into the open round. Null once there are no more.
+  std::pair<Round*, ChunkReport*> next_chunk(Chunk& chunk) {
+    const std::scoped_lock reading(source_mutex_);
+    std::unique_lock lock(mutex_);
+    while (open_ && !failure_) {
+      if (is_due(*open_)) {
+        close_round(lock, false);
+        continue;
+      }
+      lock.unlock();
+      const Poll poll = source_.next(chunk);
+      lock.lock();
+      if (poll == Poll::kDone) close_round(lock, true);
+      if (poll != Poll::kReady) continue;
+      if (open_->chunks.empty()) open_->first_chunk_at = Timer::now();
+      ++open_->busy;
+      return {open_.get(), &open_->chunks.emplace_back()};
+    }
+    return {};
+  }
+
+  void work(size_t index) {
+    Worker worker(schema_, calendar_, options_.worker);
+    Chunk chunk;
+    for (;;) {
+      const auto [round, report] = next_chunk(chunk);
+      if (round == nullptr) return;
+      CellTable& table = round->tables[index];
+      const size_t before = table.memory();
+      *report = worker.fold(chunk, table);
+      const size_t growth = table.memory() + report->memory() - before;
+
+      const std::scoped_lock lock(mutex_);
+      round->memory += growth;
+      lines_ += report->tally.lines();
+      if (--round->busy == 0 && round == closed_.get()) changed_.notify_all();
+    }
+  }
+
+  // Returns false after the last round.
+  bool commit_next() {
+    std::unique_lock lock(mutex_);
+    const bool ready = changed_.wait_for(
+        lock, kProgressInterval, [&] { return failure_ || (closed_ && closed_->busy == 0); });
+    if (failure_) return false;
+    const uint64_t lines = lines_;
+    Round* round = ready ? closed_.get() : nullptr;
+    lock.unlock();
+    if (options_.on_progress) options_.on_progress(lines);
+    if (round == nullptr) return true;
+
+    commit(*round);
+    const bool more = !round->last;
+    lock.lock();
+    closed_.reset();
+    changed_.notify_all();
+    return more;
+  }
+
+  // A stream's position waits until a line of it is accepted, so a wrong format consumes nothing.
+  std::vector<Range> proven_ranges(std::vector<Range> ranges) {
+    for (Range& range : ranges) {
+      const auto [held, is_new] = held_.try_emplace(range.stream, range);
+      if (!is_new) held->second.to = std::move(range.to);
+    }
+    ranges.clear();
+    std::erase_if(held_, [&](const auto& held) {
+      if (proven_.contains(held.first)) ranges.push_back(held.second);
+      return proven_.contains(held.first);
+    });
+    return ranges;
+  }
+
+  void commit(Round& round) {
+    Tally tally;
+    std::vector<Rejection> rejections;
+    for (ChunkReport& chunk : round.chunks) {
+      for (Rejection& rejection : chunk.rejections) {
+        rejection.line += chunk.origin->lines;
+        rejections.push_back(std::move(rejection));
+      }
+      chunk.origin->lines += chunk.tally.lines();
+      if (chunk.tally.accepted > 0) proven_.insert(chunk.origin->stream);
+      tally.add(chunk.tally);
+    }
+    if (options_.on_rejections && !rejections.empty()) options_.on_rejections(rejections);
+
+    for (size_t i = 1; i < round.tables.size(); ++i) {
+      for (Cell& cell : round.tables[i].release()) round.tables[0].absorb(std::move(cell));
+    }
+    Batch batch{round.tables[0].release(), proven_ranges(std::move(round.ranges)), {}, {}};
+    for (const auto& [field, key] : tally.lookalikes) {
+      if (tally.fields[schema_.place_of(field)].missing == tally.accepted)
+        batch.lookalikes[field] = key;
+    }
+    Receipt receipt;
+    if (!batch.ranges.empty()) {
+      receipt = sink_.take(std::move(batch));
+      if (!receipt.taken) throw Error("the store has moved on without this run; run it again");
+    }
+    if (options_.on_flush) options_.on_flush(tally, receipt);
+  }
+
+  const Schema& schema_;
+  const Calendar calendar_;
+  Source& source_;
+  Sink& sink_;
+  const PipelineOptions& options_;
+
+  std::mutex source_mutex_;  // Taken before `mutex_`.
+  uint64_t tables_made_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::unique_ptr<Round> open_;
+  std::unique_ptr<Round> closed_;
+  uint64_t lines_ = 0;
+  std::exception_ptr failure_;
+
+  // Only the committing thread touches these.
+  std::map<std::string, Range> held_;
+  std::set<std::string> proven_;
+};
+
+}  // namespace
+
+void run_pipeline(const Schema& schema, Source& source, Sink& sink,
+                  const PipelineOptions& options) {
+  Pipeline(schema, source, sink, options).run();
+}
+
+size_t usual_thread_count() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return kMostUsualThreads;
+  return static_cast<size_t>(std::clamp(CPU_COUNT(&cores), 1, kMostUsualThreads));
+}
+
+}  // namespace sketchdb

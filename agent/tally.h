@@ -1,0 +1,33 @@
+// What became of the lines that were read: lines = accepted + rejected + skipped.
+#pragma once
+
+#include <map>
+
+#include "sources/formats/event_reader.h"
+
+namespace sketchdb {
+
+struct Tally {
+  uint64_t accepted = 0;
+  uint64_t blank = 0;
+  std::array<uint64_t, kReasonNames.size()> reasons{};
+  std::vector<FieldTally> fields;  // One for each of the schema's, or none yet.
+  std::map<std::string, std::string> lookalikes;
+
+  uint64_t rejected() const;
+  uint64_t skipped() const { return blank; }
+  uint64_t lines() const { return accepted + rejected() + skipped(); }
+  void add(const Tally& other);
+};
+
+struct Rejection {
+  std::string input;
+  uint64_t line = 0;  // From 1.
+  Reason reason = Reason::kInvalidJson;
+  std::string detail;
+  std::string text;
+
+  std::string_view reason_name() const { return kReasonNames[static_cast<size_t>(reason)]; }
+};
+
+}  // namespace sketchdb

@@ -1,0 +1,60 @@
+// Folds chunks of lines into cells. It shares nothing with other threads while it does.
+#pragma once
+
+#include "agent/tally.h"
+#include "model/cell_table.h"
+#include "sources/source.h"
+
+namespace sketchdb {
+
+struct ChunkReport {
+  std::shared_ptr<Origin> origin;
+  Tally tally;
+  std::vector<Rejection> rejections;  // Numbered within the chunk.
+
+  size_t memory() const;
+};
+
+struct WorkerOptions {
+  Clock clock = system_time;
+  bool keep_all_rejections = false;            // Otherwise the first few of each reason.
+  std::function<void(const Event&)> on_event;  // Called on the worker's thread.
+};
+
+class Worker final : private LineHandler {
+ public:
+  // The arguments must outlive it.
+  Worker(const Schema& schema, const Calendar& calendar, const WorkerOptions& options);
+
+  ChunkReport fold(const Chunk& chunk, CellTable& cells);
+
+ private:
+  // Where one sketch finds its value and weight among an event's fields.
+  struct Feed {
+    const Item* item;
+    const Item* weight;
+    Reads reads;
+  };
+
+  void record(std::string_view line, std::span<const std::string_view> values) override;
+  void reject(std::string_view line, Reason reason, std::string_view detail) override;
+  void blank() override { ++report_.tally.blank; }
+  bool wants_rejection(Reason reason) const;
+  std::string explain(Reason reason, std::string_view line, std::string_view time) const;
+  void find_lookalikes(std::string_view line);
+
+  const Schema& schema_;
+  const Calendar& calendar_;
+  const WorkerOptions& options_;
+  EventReader events_;
+  std::unique_ptr<Format> format_;
+  std::vector<Feed> feeds_;
+
+  CellTable* cells_ = nullptr;
+  ChunkReport report_;
+  Time now_ = 0;
+  Span bucket_;  // Of the last event.
+  bool looked_for_lookalikes_ = false;
+};
+
+}  // namespace sketchdb

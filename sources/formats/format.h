@@ -1,0 +1,66 @@
+// A format picks the wanted values out of lines. Each thread has its own.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/schema.h"
+
+namespace sketchdb {
+
+// A parser may read this far past the end of its lines.
+constexpr size_t kParserPadding = 128;
+
+// Stands for an object or a list where one value was wanted. Real values are valid UTF-8.
+constexpr std::string_view kStructured = "\xff";
+
+enum class Reason : uint8_t {
+  kInvalidJson,
+  kNotAnObject,
+  kLineTooLong,
+  kMissingTime,
+  kBadTime,
+  kAmbiguousTime,
+  kFutureTime,
+};
+constexpr std::array<std::string_view, 7> kReasonNames{
+    "invalid_json", "not_an_object",  "line_too_long", "missing_time",
+    "bad_time",     "ambiguous_time", "future_time"};
+
+// Gets exactly one call for each line, in order. The views last only for the call.
+class LineHandler {
+ public:
+  virtual ~LineHandler() = default;
+  // One value for each wanted key, empty where the line has none.
+  virtual void record(std::string_view line, std::span<const std::string_view> values) = 0;
+  virtual void reject(std::string_view line, Reason reason, std::string_view detail) = 0;
+  virtual void blank() = 0;
+};
+
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  // Only the last line may lack its newline.
+  virtual void parse(std::string_view lines, LineHandler& handler) = 0;
+
+  // Whether the line is one well-formed record.
+  virtual bool is_record(std::string_view line) = 0;
+
+  // Whether a line that has no newline yet may have been caught half written.
+  virtual bool is_torn(std::string_view line) { return !is_record(line); }
+
+  // Throws Error if input that starts like this would be misread line by line.
+  virtual void check_start(std::string_view start) const = 0;
+
+  // The keys that a line has, for messages.
+  virtual std::vector<std::string> keys_in(std::string_view line) const = 0;
+};
+
+// A parser of the schema's format for these keys. Throws UsageError.
+std::unique_ptr<Format> make_format(const Schema& schema, const std::vector<std::string>& keys);
+
+}  // namespace sketchdb

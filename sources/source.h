@@ -1,0 +1,46 @@
+// A source hands out chunks of whole lines, and says how far its streams have been read. One thread
+// at a time.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/position.h"
+
+namespace sketchdb {
+
+constexpr size_t kLongestLine = size_t{1} << 20U;
+
+// Where some lines come from.
+struct Origin {
+  std::string name;  // For messages.
+  std::string stream;
+  uint64_t lines = 0;  // Before the next chunk. Whoever numbers the lines keeps it up.
+};
+
+struct Chunk {
+  std::unique_ptr<char[]> buffer;  // Made by the source, and reused from one chunk to the next.
+  std::string_view lines;          // In `buffer`, with room for a parser to read past them.
+  bool too_long = false;           // `lines` is then the start of one line past the limit.
+  std::shared_ptr<Origin> origin;
+};
+
+enum class Poll : uint8_t { kReady, kIdle, kDone };
+
+// Finds the stored streams that content with a given first line could belong to.
+using StreamLookup = std::function<std::vector<Stream>(const std::string& family)>;
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Waits for a moment at most, and is then idle.
+  virtual Poll next(Chunk& chunk) = 0;
+
+  // The input of all chunks since the last call, with one range for each stream.
+  virtual std::vector<Range> take_ranges() = 0;
+};
+
+}  // namespace sketchdb
