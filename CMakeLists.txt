@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.25)
+project(sketchdb VERSION 0.1.0 LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(SKETCHDB_WERROR "Treat warnings in the source as errors" OFF)
+set(SKETCHDB_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+if(SKETCHDB_SANITIZE)
+  add_compile_options(-fsanitize=${SKETCHDB_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${SKETCHDB_SANITIZE})
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 reports it falsely inside std::string.
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(fmt REQUIRED)
+find_package(FastFloat REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  libcrypto libxxhash libzstd re2 sqlite3 yaml-cpp zlib)
+find_library(CCTZ cctz REQUIRED)
+
+# A folder may include only from those before it; tests/layout_test.cpp checks that.
+set(FOLDERS sketches model store query sources sinks agent audit)
+list(TRANSFORM FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE PATTERNS)
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${PATTERNS})
+add_library(sketchdb_core STATIC ${CORE_SOURCES})
+target_include_directories(sketchdb_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(sketchdb_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE simdjson::simdjson FastFloat::fast_float PkgConfig::LIBRARIES ${CCTZ})
+
+# xxHash picks its vector code at run time only where it was built to.
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES xxhash)
+check_cxx_symbol_exists(XXH3_128bits_update_dispatch xxh_x86dispatch.h HAVE_XXHASH_DISPATCH)
+if(HAVE_XXHASH_DISPATCH)
+  set_property(SOURCE sources/fingerprint.cpp PROPERTY COMPILE_DEFINITIONS SKETCHDB_XXHASH_DISPATCH)
+endif()
+
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(sketchdb ${CLI_SOURCES})
+target_link_libraries(sketchdb PRIVATE sketchdb_core)
+set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
+
+add_executable(make_day bench/make_day.cpp)
+target_link_libraries(make_day PRIVATE fmt::fmt)
+
+foreach(target sketchdb_core sketchdb make_day)
+  # Fused multiply-adds would make answers differ between x86-64 and arm64.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -ffp-contract=off)
+  set_property(TARGET ${target} PROPERTY COMPILE_WARNING_AS_ERROR ${SKETCHDB_WERROR})
+endforeach()
+
+include(GNUInstallDirs)
+install(TARGETS sketchdb)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

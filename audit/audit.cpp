@@ -1,0 +1,109 @@
+#include "audit/audit.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sinks/file_sink.h"
+
+namespace sketchdb {
+namespace {
+
+constexpr size_t kReplays = 10;
+// Within one replay, different dimensions and times still give several independent draws.
+constexpr size_t kDrawsPerReplay = 5;
+
+void check_running(const std::atomic<bool>& stop) {
+  if (stop) throw Error("the audit was interrupted");
+}
+
+// A pipe can be read only once, so it is copied to a file.
+std::string rereadable(const std::string& input, const std::string& copy,
+                       const std::atomic<bool>& stop) {
+  if (input != "-" && !std::filesystem::is_other(input)) return input;
+  Content content(input == "-" ? File::standard_input() : File(input, O_RDONLY));
+  const File out(copy, O_WRONLY | O_CREAT);
+  std::vector<char> block(65'536);
+  for (std::optional<size_t> size; size != 0; check_running(stop)) {
+    size = content.read(block);
+    out.write({block.data(), size.value_or(0)});
+  }
+  return copy;
+}
+
+IngestReport replay(const Schema& schema, const std::string& path, const IngestOptions& options,
+                    const std::atomic<bool>& stop) {
+  std::filesystem::remove(path);
+  Store::create(path, schema);
+  FileSink sink(path, options.pipeline.worker.clock);
+  IngestReport report = ingest(schema, sink, options, stop);
+  if (!report.inputs.failures.empty()) throw Error(report.inputs.failures[0]);
+  check_running(stop);
+  sink.settle();
+  return report;
+}
+
+}  // namespace
+
+bool AuditReport::passes(const Score& score) const {
+  return score.passes(replays * kDrawsPerReplay);
+}
+
+bool AuditReport::passed() const {
+  return !scores.empty() &&
+         std::ranges::all_of(scores, [&](const Score& score) { return passes(score); });
+}
+
+AuditReport audit(const Schema& schema, const AuditOptions& options,
+                  const std::atomic<bool>& stop) {
+  const TemporaryFolder scratch;
+  const std::string store_path = scratch.path("store.sk");
+  IngestOptions plain = options.ingest;
+  const Time now = plain.pipeline.worker.clock();
+  plain.pipeline.worker.clock = [now] { return now; };
+  for (size_t i = 0; i < plain.inputs.size(); ++i) {
+    plain.inputs[i] =
+        rereadable(plain.inputs[i], scratch.path(fmt::format("input-{}", i + 1)), stop);
+  }
+
+  ExactRows rows(scratch.path("rows.db"), schema);
+  IngestOptions recorded = plain;
+  recorded.pipeline.threads = 1;
+  recorded.pipeline.worker.on_event = [&](const Event& event) { rows.add(event); };
+  AuditReport report{replay(schema, store_path, recorded, stop), 1, {}};
+  rows.finish();
+  if (rows.size() == 0) return report;
+
+  const std::vector<Probe> probes = make_probes(schema);
+  for (const Probe& probe : probes) {
+    report.scores.emplace_back().aggregate = probe.sql;
+    if (probe.sketch && probe.sketch->kind->bound == Bound::k95)
+      report.replays = std::min(kReplays, options.scopes);
+  }
+  std::mt19937_64 random(options.seed);
+  Schema reseeded = schema;
+  for (size_t run = 0, turn = 0; run < report.replays; ++run) {
+    reseeded.hash_seed = random();
+    if (run > 0 && replay(reseeded, store_path, plain, stop).tally.accepted != rows.size()) {
+      throw Error("the input changed during the audit; audit a copy of a live log");
+    }
+    Snapshot file(store_path);
+    for (; turn < options.scopes * (run + 1) / report.replays; ++turn) {
+      check_running(stop);
+      if (options.on_progress)
+        options.on_progress(static_cast<double>(turn) / static_cast<double>(options.scopes));
+      const Scope scope = make_scope(turn, file, rows, random);
+      const std::string sql =
+          make_sql(probes, scope, random() % 2 == 0 && rows.count(scope) > 0, file.calendar());
+      const Row answers = options.ask(file, sql, now).rows.at(0);
+      Judge judge(rows, scope);
+      for (size_t i = 0; i < probes.size(); ++i)
+        judge.judge(probes[i], std::get<Answer>(answers[i]), sql, report.scores[i]);
+    }
+  }
+  return report;
+}
+
+}  // namespace sketchdb

@@ -1,0 +1,35 @@
+// Replays input into scratch stores and into a table of every row, asks both hundreds of questions,
+// and reports how often each aggregate's interval held.
+//
+// Questions about the same keys share their error, so one unlucky hash would fail most of them at
+// once. The input is therefore replayed several times: first with the file's own hash seed, and
+// then with others.
+#pragma once
+
+#include "agent/ingest.h"
+#include "audit/judge.h"
+#include "query/query.h"
+
+namespace sketchdb {
+
+struct AuditOptions {
+  IngestOptions ingest;
+  size_t scopes = 200;  // Each is asked every aggregate.
+  uint64_t seed = 1;
+  std::function<Result(Snapshot&, std::string_view, Time)> ask = run_query;
+  std::function<void(double share)> on_progress;
+};
+
+struct AuditReport {
+  IngestReport ingest;
+  size_t replays = 0;
+  std::vector<Score> scores;  // None if no line was accepted.
+
+  bool passes(const Score& score) const;
+  bool passed() const;
+};
+
+// Writes only in a private temporary folder, which it removes. Throws Error once `stop` is set.
+AuditReport audit(const Schema& schema, const AuditOptions& options, const std::atomic<bool>& stop);
+
+}  // namespace sketchdb

@@ -1,0 +1,47 @@
+// Holds answers against the exact rows, and keeps each aggregate's score.
+#pragma once
+
+#include "audit/questions.h"
+
+namespace sketchdb {
+
+struct Score {
+  std::string aggregate;
+  Bound bound = Bound::kExact;  // The weakest that any answer claimed.
+  uint64_t asked = 0;
+  uint64_t held = 0;
+  uint64_t estimated = 0;      // Answers that were not a single, right value.
+  std::vector<double> widths;  // Half of each interval, over the exact value.
+  std::string first_miss;
+
+  // A certain bound must always hold. A 95% one may miss as often as chance explains, given that
+  // there were only about `independent` separate draws behind the questions.
+  bool passes(uint64_t independent) const;
+  double width_at(double quantile) const;
+};
+
+// Judges the answers about one scope, working each exact value out once.
+class Judge {
+ public:
+  Judge(ExactRows& rows, const Scope& scope) : rows_(rows), scope_(scope) {}
+
+  // `sql` is the question, for the record of a miss.
+  void judge(const Probe& probe, const Answer& answer, std::string_view sql, Score& score);
+
+ private:
+  struct Verdict {
+    bool held = false;
+    std::optional<double> exact;
+    Interval interval;
+  };
+
+  Verdict of_number(const Probe& probe, const Answer& answer);
+  Verdict of_ranking(const Probe& probe, const Answer& answer);
+  std::optional<double> exact(const Probe& probe);
+
+  ExactRows& rows_;
+  const Scope& scope_;
+  std::map<std::string, std::vector<double>> numbers_;
+};
+
+}  // namespace sketchdb

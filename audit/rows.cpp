@@ -1,0 +1,93 @@
+#include "audit/rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sketchdb {
+
+ExactRows::ExactRows(const std::string& path, const Schema& schema)
+    : schema_(schema),
+      database_(path, Database::Open::kNew),
+      insert_("INSERT INTO events VALUES (?") {
+  std::string columns = "ts";
+  for (const Field& field : schema.fields) {
+    columns += fmt::format(", {}, {}", text_column(field.name), number_column(field.name));
+    insert_ += ", ?, ?";
+  }
+  insert_ += ")";
+  database_.script(fmt::format(
+      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -64000; "
+      "CREATE TABLE events ({}); BEGIN",
+      columns));
+}
+
+std::string ExactRows::text_column(const std::string& field) const {
+  return fmt::format("text{}", schema_.place_of(field));
+}
+
+std::string ExactRows::number_column(const std::string& field) const {
+  return fmt::format("number{}", schema_.place_of(field));
+}
+
+void ExactRows::add(const Event& event) {
+  Rows row = database_.select(insert_, event.time);
+  for (const Item& item : event.fields) {
+    row.bind(item.text);
+    row.bind(item.number);  // SQLite stores NaN as NULL.
+  }
+  row.next();
+  ++size_;
+}
+
+void ExactRows::finish() { database_.script("CREATE INDEX by_time ON events (ts); COMMIT"); }
+
+Scope ExactRows::event(uint64_t index) {
+  Rows row = database_.select("SELECT * FROM events WHERE rowid = ?", index + 1);
+  row.next();
+  Scope scope{{row.integer(0), row.integer(0) + 1}, {}};
+  for (const std::string& dim : schema_.dims) {
+    scope.dims[dim] = row.bytes(1 + 2 * static_cast<int>(schema_.place_of(dim)));
+  }
+  return scope;
+}
+
+Rows ExactRows::select(const std::string& what, const Scope& scope, const std::string& rest) {
+  std::string sql = fmt::format("SELECT {} FROM events WHERE ts >= ? AND ts < ?", what);
+  for (const auto& [dim, value] : scope.dims) sql += fmt::format(" AND {} = ?", text_column(dim));
+  Rows rows = database_.select(sql + rest, scope.times.from, scope.times.to);
+  for (const auto& [dim, value] : scope.dims) rows.bind(value);
+  return rows;
+}
+
+uint64_t ExactRows::count(const Scope& scope) {
+  Rows rows = select("count(*)", scope, "");
+  return rows.next() ? rows.count(0) : 0;
+}
+
+uint64_t ExactRows::count_distinct(const Scope& scope, const std::string& field) {
+  const std::string column = text_column(field);
+  Rows rows = select(fmt::format("count(DISTINCT {})", column), scope,
+                     fmt::format(" AND {} != x''", column));
+  return rows.next() ? rows.count(0) : 0;
+}
+
+std::vector<double> ExactRows::sorted_numbers(const Scope& scope, const std::string& field) {
+  const std::string column = number_column(field);
+  Rows rows = select(column, scope, fmt::format(" AND {} IS NOT NULL", column));
+  std::vector<double> numbers;
+  while (rows.next()) numbers.push_back(rows.real(0));
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+void ExactRows::each_key(const Scope& scope, const std::string& field, const std::string& weight,
+                         const std::function<void(std::string_view, double)>& visit) {
+  const std::string key = text_column(field);
+  const std::string amount = weight.empty() ? "1" : number_column(weight);
+  Rows rows = select(fmt::format("{}, total({})", key, amount), scope,
+                     fmt::format(" AND {0} != x'' AND {1} IS NOT NULL GROUP BY {0}", key, amount));
+  while (rows.next()) visit(rows.bytes(0), rows.real(1));
+}
+
+}  // namespace sketchdb
