@@ -27,6 +27,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict)  # GCC 12 reports it falsely inside std::string.
 endif()
 
+# Packing a string_view's two words into one vector stalls the hot path on the stores before it.
+add_compile_options(-fno-tree-slp-vectorize)
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)

@@ -28,6 +28,14 @@ struct Round {
   bool last = false;
 };
 
+size_t mean_cell_size(const Round& round) {
+  size_t events = 0;
+  size_t cells = 1;
+  for (const ChunkReport& chunk : round.chunks) events += chunk.tally.accepted;
+  for (const CellTable& table : round.tables) cells += table.size();
+  return events / cells;
+}
+
 class Pipeline {
  public:
   Pipeline(const Schema& schema, Source& source, Sink& sink, const PipelineOptions& options)
@@ -67,7 +75,7 @@ class Pipeline {
   std::unique_ptr<Round> new_round() {
     auto round = std::make_unique<Round>();
     for (size_t i = 0; i < options_.threads; ++i)
-      round->tables.emplace_back(CellMaker(schema_, 0, ++tables_made_));
+      round->tables.emplace_back(CellMaker(schema_, 0, ++tables_made_, events_per_cell_));
     return round;
   }
 
@@ -138,9 +146,11 @@ class Pipeline {
     if (options_.on_progress) options_.on_progress(lines);
     if (round == nullptr) return true;
 
+    const size_t events_per_cell = mean_cell_size(*round);
     commit(*round);
     const bool more = !round->last;
     lock.lock();
+    events_per_cell_ = events_per_cell;
     closed_.reset();
     changed_.notify_all();
     return more;
@@ -197,9 +207,9 @@ class Pipeline {
   const PipelineOptions& options_;
 
   std::mutex source_mutex_;  // Taken before `mutex_`.
-  uint64_t tables_made_ = 0;
-
   std::mutex mutex_;
+  uint64_t tables_made_ = 0;
+  size_t events_per_cell_ = 0;  // In the last round that was committed.
   std::condition_variable changed_;
   std::unique_ptr<Round> open_;
   std::unique_ptr<Round> closed_;

@@ -26,15 +26,13 @@ Worker::Worker(const Schema& schema, const Calendar& calendar, const WorkerOptio
     : schema_(schema),
       calendar_(calendar),
       options_(options),
-      events_(schema, calendar),
-      format_(make_format(schema, events_.keys())) {
-  const auto item = [&](const std::string& field) {
-    return &events_.event().fields[schema.place_of(field)];
+      reader_(schema, calendar),
+      format_(make_format(schema, reader_.keys())) {
+  const auto column = [&](const std::string& field) {
+    return field.empty() ? nullptr : reader_.events().fields[schema.place_of(field)].data();
   };
-  for (const SketchSpec& sketch : schema.sketches) {
-    feeds_.push_back({item(sketch.field), sketch.weight.empty() ? nullptr : item(sketch.weight),
-                      sketch.kind->reads});
-  }
+  for (const SketchSpec& sketch : schema.sketches)
+    columns_.push_back({column(sketch.field), column(sketch.weight)});
 }
 
 ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
@@ -47,30 +45,49 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
   } else {
     format_->parse(chunk.lines, *this);
   }
-  report_.tally.fields = events_.take_tallies();
+  report_.tally.fields = reader_.take_tallies();
   return {chunk.origin, std::move(report_.tally), std::move(report_.rejections)};
 }
 
-void Worker::record(std::string_view line, std::span<const std::string_view> values) {
-  if (const std::optional<Reason> reason = events_.read(values, now_)) [[unlikely]] {
-    return reject(line, *reason, wants_rejection(*reason) ? explain(*reason, line, values[0]) : "");
+void Worker::take(const Records& records) {
+  const Events& events = reader_.events();
+  for (size_t row = 0; row < records.size(); ++row) {
+    const std::optional<Reason> reason = reader_.read(records, row, now_);
+    if (events.size > 0) {
+      fold_events(events);
+      if (!looked_for_lookalikes_) find_lookalikes(records.line(row));
+      row += events.size;
+    }
+    if (!reason) return;
+    const std::string_view line = records.line(row);
+    reject(line, *reason,
+           wants_rejection(*reason) ? explain(*reason, line, records.values(row)[0]) : "");
   }
-  const Event& event = events_.event();
-  if (!bucket_.contains(event.time))
-    bucket_ = calendar_.bucket(event.time, schema_.tiers[0].period());
-  Cell& cell = cells_->at(bucket_, event.tuple);
-  ++cell.events;
-  cell.times.cover({event.time, event.time + 1});
-  Slot* slot = cell.slots.data();
-  for (const Feed& feed : feeds_) {
-    const double weight = feed.weight != nullptr ? feed.weight->number : 1;
-    if (has_value(*feed.item, feed.reads) && !std::isnan(weight))
-      slot->sketch->add(*feed.item, weight);
-    ++slot;
+}
+
+void Worker::fold_events(const Events& events) {
+  const size_t count = events.size;
+  Events::Column<const Slot*> slots;
+  CellTable& cells = *cells_;
+  Span bucket = bucket_;
+  for (size_t row = 0; row < count; ++row) {
+    const Time time = events.times[row];
+    if (!bucket.contains(time)) bucket = calendar_.bucket(time, schema_.tiers[0].period());
+    Cell& cell = cells.at(bucket, events.tuples[row], KeyStart::of_padded(events.tuples[row]));
+    ++cell.events;
+    cell.times.cover({time, time + 1});
+    slots[row] = cell.slots.data();
   }
-  ++report_.tally.accepted;
-  if (!looked_for_lookalikes_) find_lookalikes(line);
-  if (options_.on_event) options_.on_event(event);
+  bucket_ = bucket;
+
+  Events::Column<Sketch*> targets;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    for (size_t row = 0; row < count; ++row) targets[row] = slots[row][i].sketch.get();
+    schema_.sketches[i].kind->fold(
+        {{targets.data(), count}, columns_[i].items, columns_[i].weights});
+  }
+  report_.tally.accepted += count;
+  if (options_.on_events) options_.on_events(events);
 }
 
 bool Worker::wants_rejection(Reason reason) const {
@@ -118,7 +135,7 @@ void Worker::find_lookalikes(std::string_view line) {
   const std::vector<std::string> present = format_->keys_in(line);
   std::vector<std::string> spare = present;
   std::erase_if(
-      spare, [&](const std::string& key) { return std::ranges::count(events_.keys(), key) > 0; });
+      spare, [&](const std::string& key) { return std::ranges::count(reader_.keys(), key) > 0; });
   for (const Field& field : schema_.fields) {
     if (std::ranges::count(present, field.from) > 0) continue;
     const auto nested = std::ranges::find_if(

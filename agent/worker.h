@@ -17,8 +17,8 @@ struct ChunkReport {
 
 struct WorkerOptions {
   Clock clock = system_time;
-  bool keep_all_rejections = false;            // Otherwise the first few of each reason.
-  std::function<void(const Event&)> on_event;  // Called on the worker's thread.
+  bool keep_all_rejections = false;              // Otherwise the first few of each reason.
+  std::function<void(const Events&)> on_events;  // Called on the worker's thread.
 };
 
 class Worker final : private LineHandler {
@@ -29,16 +29,16 @@ class Worker final : private LineHandler {
   ChunkReport fold(const Chunk& chunk, CellTable& cells);
 
  private:
-  // Where one sketch finds its value and weight among an event's fields.
-  struct Feed {
-    const Item* item;
-    const Item* weight;
-    Reads reads;
+  // The columns of the events that one sketch takes.
+  struct Columns {
+    const Item* items;
+    const Item* weights;
   };
 
-  void record(std::string_view line, std::span<const std::string_view> values) override;
+  void take(const Records& records) override;
   void reject(std::string_view line, Reason reason, std::string_view detail) override;
   void blank() override { ++report_.tally.blank; }
+  void fold_events(const Events& events);
   bool wants_rejection(Reason reason) const;
   std::string explain(Reason reason, std::string_view line, std::string_view time) const;
   void find_lookalikes(std::string_view line);
@@ -46,9 +46,9 @@ class Worker final : private LineHandler {
   const Schema& schema_;
   const Calendar& calendar_;
   const WorkerOptions& options_;
-  EventReader events_;
+  EventReader reader_;
   std::unique_ptr<Format> format_;
-  std::vector<Feed> feeds_;
+  std::vector<Columns> columns_;
 
   CellTable* cells_ = nullptr;
   ChunkReport report_;

@@ -71,7 +71,7 @@ AuditReport audit(const Schema& schema, const AuditOptions& options,
   ExactRows rows(scratch.path("rows.db"), schema);
   IngestOptions recorded = plain;
   recorded.pipeline.threads = 1;
-  recorded.pipeline.worker.on_event = [&](const Event& event) { rows.add(event); };
+  recorded.pipeline.worker.on_events = [&](const Events& events) { rows.add(events); };
   AuditReport report{replay(schema, store_path, recorded, stop), 1, {}};
   rows.finish();
   if (rows.size() == 0) return report;

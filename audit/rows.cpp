@@ -30,14 +30,16 @@ std::string ExactRows::number_column(const std::string& field) const {
   return fmt::format("number{}", schema_.place_of(field));
 }
 
-void ExactRows::add(const Event& event) {
-  Rows row = database_.select(insert_, event.time);
-  for (const Item& item : event.fields) {
-    row.bind(item.text);
-    row.bind(item.number);  // SQLite stores NaN as NULL.
+void ExactRows::add(const Events& events) {
+  for (size_t i = 0; i < events.size; ++i) {
+    Rows row = database_.select(insert_, events.times[i]);
+    for (const auto& column : events.fields) {
+      row.bind(column[i].text);
+      row.bind(column[i].number);  // SQLite stores NaN as NULL.
+    }
+    row.next();
   }
-  row.next();
-  ++size_;
+  size_ += events.size;
 }
 
 void ExactRows::finish() { database_.script("CREATE INDEX by_time ON events (ts); COMMIT"); }

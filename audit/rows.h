@@ -19,7 +19,7 @@ class ExactRows {
   // `schema` must outlive it.
   ExactRows(const std::string& path, const Schema& schema);
 
-  void add(const Event& event);
+  void add(const Events& events);
   // Call once, after the last add().
   void finish();
 

@@ -46,7 +46,7 @@ std::unique_ptr<Sketch> CellMaker::sketch(size_t index, uint64_t cell_seed) cons
   const SketchSpec& spec = schema_->sketches[index];
   return spec.kind->make({spec.size, schema_->hash_seed,
                           scramble(scramble(seed_) + schema_->hash_seed + tier_) ^ cell_seed,
-                          tier_ > 0});
+                          tier_ > 0, expected_events_});
 }
 
 }  // namespace sketchdb

@@ -45,8 +45,8 @@ struct Cell : CellHead {
 class CellMaker {
  public:
   // Makers with different seeds give cells whose random errors are independent.
-  CellMaker(const Schema& schema, size_t tier, uint64_t seed)
-      : schema_(&schema), tier_(tier), seed_(seed) {}
+  CellMaker(const Schema& schema, size_t tier, uint64_t seed, size_t expected_events = 0)
+      : schema_(&schema), tier_(tier), seed_(seed), expected_events_(expected_events) {}
 
   Cell cell(Span bucket, std::string_view tuple) const;
   std::unique_ptr<Sketch> sketch(size_t index, uint64_t cell_seed = 0) const;
@@ -55,6 +55,7 @@ class CellMaker {
   const Schema* schema_;
   size_t tier_;
   uint64_t seed_;
+  size_t expected_events_;
 };
 
 }  // namespace sketchdb

@@ -17,13 +17,15 @@ class CellCodec {
   CellCodec();
 
   // `cell` is trimmed. The view lasts until the next call.
-  std::string_view encode(const Cell& cell);
+  std::string_view encode(const Cell& cell, const Schema& schema);
 
   // Reads the sketch at `index` into a new slot, from the body of a cell of `events` events.
   // Throws Error on damage.
   void decode(std::string_view body, uint64_t events, size_t index, Slot& slot);
 
  private:
+  // How it was packed, and the result.
+  std::pair<uint8_t, std::string_view> pack(std::string_view image, Slack slack);
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> compressor_;
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> decompressor_;
   std::string body_;

@@ -18,44 +18,16 @@ void CellTable::grow() {
   vacancies_ = index_.size() / 4 - entries_.size();
 }
 
-inline CellTable::Place& CellTable::find(Time start, std::string_view tuple) {
-  if (vacancies_ == 0) grow();
-  const uint64_t hash = xxh3(tuple, static_cast<uint64_t>(start));
-  const size_t mask = index_.size() - 1;
-  for (size_t slot = hash & mask;; slot = (slot + 1) & mask) {
-    Place& place = index_[slot];
-    if (place.entry == nullptr) {
-      place.hash = hash;
-      return place;
-    }
-    const Cell& cell = place.entry->cell;
-    if (place.hash == hash && cell.bucket.from == start && cell.tuple == tuple) return place;
-  }
-}
-
-void CellTable::insert(Place& place, Cell cell) {
-  place.entry = &entries_.emplace_back(Entry{std::move(cell)});
+void CellTable::insert(Place& place, const KeyStart& start, Cell cell) {
+  place.entry = &entries_.emplace_back(Entry{start, std::move(cell)});
   --vacancies_;
 }
 
-inline Cell& CellTable::touch(Entry& entry) {
-  if (!entry.touched) {
-    entry.touched = true;
-    touched_.push_back(&entry);
-  }
-  return entry.cell;
-}
-
-Cell& CellTable::at(Span bucket, std::string_view tuple) {
-  Place& place = find(bucket.from, tuple);
-  if (place.entry == nullptr) insert(place, maker_.cell(bucket, tuple));
-  return touch(*place.entry);
-}
-
 void CellTable::absorb(Cell cell) {
-  Place& place = find(cell.bucket.from, cell.tuple);
+  const KeyStart start = KeyStart::of(cell.tuple);
+  Place& place = find(cell.bucket.from, cell.tuple, start);
   if (place.entry == nullptr) {
-    insert(place, std::move(cell));
+    insert(place, start, std::move(cell));
   } else {
     place.entry->cell.merge(cell);
   }

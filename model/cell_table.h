@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/cell.h"
+#include "sketches/keys.h"
 
 namespace sketchdb {
 
@@ -13,7 +14,12 @@ class CellTable {
   explicit CellTable(const CellMaker& maker) : maker_(maker) {}
 
   // The cell, made if it is new. The reference lasts until release().
-  Cell& at(Span bucket, std::string_view tuple);
+  Cell& at(Span bucket, std::string_view tuple, const KeyStart& start) {
+    Place& place = find(bucket.from, tuple, start);
+    if (place.entry == nullptr) [[unlikely]]
+      insert(place, start, maker_.cell(bucket, tuple));
+    return touch(*place.entry);
+  }
 
   // Merges a cell of the same tier, which is cheap when its key is new.
   void absorb(Cell cell);
@@ -28,6 +34,7 @@ class CellTable {
 
  private:
   struct Entry {
+    KeyStart start;
     Cell cell;
     size_t measured = 0;
     bool touched = false;
@@ -37,9 +44,33 @@ class CellTable {
     Entry* entry = nullptr;
   };
 
-  Place& find(Time start, std::string_view tuple);
-  void insert(Place& place, Cell cell);
-  Cell& touch(Entry& entry);
+  Place& find(Time time, std::string_view tuple, const KeyStart& start) {
+    if (vacancies_ == 0) [[unlikely]]
+      grow();
+    const uint64_t hash = table_hash(tuple, start, static_cast<uint64_t>(time));
+    const size_t mask = index_.size() - 1;
+    for (size_t slot = hash & mask;; slot = (slot + 1) & mask) {
+      Place& place = index_[slot];
+      if (place.entry == nullptr) {
+        place.hash = hash;
+        return place;
+      }
+      if (place.hash != hash) continue;
+      // A tuple's bytes say where it ends, so short ones that start alike are equal.
+      const Cell& cell = place.entry->cell;
+      if (cell.bucket.from == time && place.entry->start == start &&
+          (tuple.size() <= kKeyPadding || cell.tuple == tuple))
+        return place;
+    }
+  }
+  Cell& touch(Entry& entry) {
+    if (!entry.touched) [[unlikely]] {
+      entry.touched = true;
+      touched_.push_back(&entry);
+    }
+    return entry.cell;
+  }
+  void insert(Place& place, const KeyStart& start, Cell cell);
   void grow();
 
   CellMaker maker_;

@@ -132,7 +132,19 @@ TimeParser::TimeParser(const Calendar& calendar, std::string format) : calendar_
 TimeParser::TimeParser(TimeParser&&) noexcept = default;
 TimeParser::~TimeParser() = default;
 
-ParsedTime TimeParser::parse(std::string_view text) {
+void TimeParser::Minute::remember(std::string_view whole, size_t seconds, size_t digits,
+                                  Time start) {
+  if (whole.size() > text.size() || digits > 9) return;
+  size = whole.copy(text.data(), text.size());
+  seconds_at = seconds;
+  fraction_digits = digits;
+  minute = start;
+  fixed.fill(~0);
+  std::fill_n(&fixed[seconds], 2, 0);
+  std::fill_n(&fixed[seconds + 3], digits, 0);
+}
+
+ParsedTime TimeParser::parse_anew(std::string_view text) {
   if (!pattern_.empty()) return parse_pattern(pattern_, text);
   if (epoch_digits_ >= 0) return parse_epoch(trimmed(text));
   if (text.size() >= 10 && is_digit(text[0]) && is_digit(text.back() == 'Z' ? '0' : text.back())) {
@@ -168,54 +180,48 @@ ParsedTime TimeParser::parse_rare(std::string_view text) {
 }
 
 ParsedTime TimeParser::parse_iso(std::string_view text) {
-  if (text.size() < kIsoMinuteSize ||
-      std::memcmp(text.data(), last_prefix_.data(), kIsoMinuteSize) != 0) {
-    const auto date = make_date(digits(text, 0, 4), digits(text, 5, 2), digits(text, 8, 2));
-    if (date && text.size() == 10) return finish(*date, {});
-    const std::optional<Time> minute = add_clock(date, text, 11);
-    if (!minute || std::string_view("Tt _").find(text[10]) == std::string_view::npos) {
-      return kUnreadable;
-    }
-    last_minute_ = *minute;
-    text.copy(last_prefix_.data(), kIsoMinuteSize);
-  }
-  return finish(last_minute_, text.substr(kIsoMinuteSize));
+  const auto date = make_date(digits(text, 0, 4), digits(text, 5, 2), digits(text, 8, 2));
+  if (date && text.size() == 10) return finish(*date, text, text.size());
+  const std::optional<Time> minute = add_clock(date, text, 11);
+  if (!minute || (text[10] != 'T' && text[10] != ' ' && text[10] != 't' && text[10] != '_'))
+    return kUnreadable;
+  return finish(*minute, text, kIsoMinuteSize);
 }
 
 ParsedTime TimeParser::parse_log_time(std::string_view text) {
   if (text.size() < kLogMinuteSize) return kUnreadable;
-  if (std::memcmp(text.data(), last_prefix_.data(), kLogMinuteSize) != 0) {
-    const size_t month = std::string_view("jan feb mar apr may jun jul aug sep oct nov dec")
-                             .find(lower_case(text.substr(3, 3)));
-    if (month % 4 != 0 || (text[11] != ':' && text[11] != ' ')) return kUnreadable;
-    const std::optional<Time> minute = add_clock(
-        make_date(digits(text, 7, 4), static_cast<int>(month / 4) + 1, digits(text, 0, 2)), text,
-        12);
-    if (!minute) return kUnreadable;
-    last_minute_ = *minute;
-    text.copy(last_prefix_.data(), kLogMinuteSize);
-  }
-  return finish(last_minute_, text.substr(kLogMinuteSize));
+  constexpr std::string_view kMonths = "jan feb mar apr may jun jul aug sep oct nov dec";
+  const size_t month = kMonths.find(lower_case(text.substr(3, 3)));
+  if (month % 4 != 0 || (text[11] != ':' && text[11] != ' ')) return kUnreadable;
+  const auto date =
+      make_date(digits(text, 7, 4), static_cast<int>(month / 4) + 1, digits(text, 0, 2));
+  const std::optional<Time> minute = add_clock(date, text, 12);
+  return minute ? finish(*minute, text, kLogMinuteSize) : kUnreadable;
 }
 
-ParsedTime TimeParser::finish(Time local_minute, std::string_view rest) const {
+ParsedTime TimeParser::finish(Time local_minute, std::string_view text, size_t at) {
+  std::string_view rest = text.substr(at);
   Duration within = 0;
-  if (rest.starts_with(':')) {
+  size_t fraction_digits = 0;
+  const bool has_seconds = rest.starts_with(':');
+  if (has_seconds) {
     const int second = digits(rest, 1, 2);
     if (second < 0 || second > 60) return kUnreadable;
     rest.remove_prefix(3);
     within = second * kSecond;
     if (rest.size() > 1 && (rest[0] == '.' || rest[0] == ',') && is_digit(rest[1])) {
       rest.remove_prefix(1);
+      const size_t before = rest.size();
       within += take_fraction(rest, kSecond);
+      fraction_digits = before - rest.size();
     }
   }
-  const Time local = local_minute + std::min(within, kMinute - 1);  // A leap second stays put.
-  if (rest == "Z") return {local};
   rest = trimmed(rest);
-  if (rest.empty()) return {calendar_.from_local(local)};
-  const std::optional<Duration> offset = parse_offset(rest);
-  return offset ? ParsedTime{local - *offset} : kUnreadable;
+  const std::optional<Duration> offset = rest.empty() ? 0 : parse_offset(rest);
+  if (!offset) return kUnreadable;
+  const Time minute = rest.empty() ? calendar_.from_local(local_minute) : local_minute - *offset;
+  if (has_seconds) last_.remember(text, at + 1, fraction_digits, minute);
+  return {minute + std::min(within, kMinute - 1)};  // A leap second stays in its minute.
 }
 
 ParsedTime TimeParser::parse_epoch(std::string_view text) const {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "model/calendar.h"
+#include "sketches/bytes.h"
 
 namespace sketchdb {
 
@@ -26,25 +27,62 @@ class TimeParser {
   TimeParser(TimeParser&&) noexcept;
   ~TimeParser();
 
-  ParsedTime parse(std::string_view text);
+  ParsedTime parse(std::string_view text) {
+    const std::optional<Duration> within = last_.read(text);
+    return within ? ParsedTime{last_.minute + *within} : parse_anew(text);
+  }
 
  private:
   struct Zone;
+
+  // The last time read. The next is nearly always the same but for the digits of its seconds.
+  struct Minute {
+    std::array<char, 48> text{};
+    std::array<char, 48> fixed{};  // All ones over the bytes that must be the same.
+    size_t size = SIZE_MAX;
+    size_t seconds_at = 0;
+    size_t fraction_digits = 0;
+    Time minute = 0;
+
+    // The time since the minute began, if `next` differs only in that.
+    std::optional<Duration> read(std::string_view next) const {
+      if (next.size() != size) return std::nullopt;
+      const auto differs = [&](size_t at) {
+        return (load<uint64_t>(next.data() + at) ^ load<uint64_t>(&text[at])) &
+               load<uint64_t>(&fixed[at]);
+      };
+      uint64_t difference = differs(0) | differs(8) | differs(size - 8);
+      for (size_t at = 16; at + 8 < size; at += 8) difference |= differs(at);
+      const auto digit = [&](size_t at) {
+        return static_cast<uint8_t>(next[seconds_at + at] - '0');
+      };
+      if (difference != 0 || digit(0) > 5 || digit(1) > 9) return std::nullopt;
+      Duration within = (digit(0) * 10 + digit(1)) * kSecond;
+      static constexpr std::array<Duration, 9> kPlaces{100'000, 10'000, 1000, 100, 10, 1};
+      for (size_t i = 0; i < fraction_digits; ++i) {
+        if (digit(3 + i) > 9) return std::nullopt;
+        within += digit(3 + i) * kPlaces[i];
+      }
+      return within;
+    }
+    void remember(std::string_view whole, size_t seconds, size_t digits, Time start);
+  };
+
+  ParsedTime parse_anew(std::string_view text);
 
   ParsedTime parse_iso(std::string_view text);
   ParsedTime parse_log_time(std::string_view text);
   ParsedTime parse_epoch(std::string_view text) const;
   ParsedTime parse_pattern(const std::string& pattern, std::string_view text) const;
   ParsedTime parse_rare(std::string_view text);
-  // Adds what follows the minute: seconds, a fraction and a zone, each optional.
-  ParsedTime finish(Time local_minute, std::string_view rest) const;
+  // Adds what follows the minute, from text[at] on: seconds, a fraction and a zone, each optional.
+  ParsedTime finish(Time local_minute, std::string_view text, size_t at);
 
   const Calendar& calendar_;
   std::unique_ptr<const Zone> zone_;
   std::string pattern_;
   int epoch_digits_ = -1;  // Digits of a declared epoch unit below a second.
-  std::array<char, 17> last_prefix_{};
-  Time last_minute_ = 0;
+  Minute last_;
 };
 
 }  // namespace sketchdb

@@ -15,11 +15,10 @@
 namespace sketchdb {
 namespace {
 
-inline std::optional<double> parse_plain_number(std::string_view text) {
-  double value = 0;
+inline bool read_number(std::string_view text, double& value) {
   const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
-  return value + 0.0;  // Makes -0 into 0.
+  value += 0.0;  // Makes -0 into 0.
+  return error == std::errc() && end == text.end() && std::isfinite(value);
 }
 
 bool is_digits(std::string_view text) {
@@ -50,9 +49,7 @@ std::string canonical_ipv6(std::string_view text) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text, int shift) {
-  if (shift == 0) {
-    if (const std::optional<double> value = parse_plain_number(text)) return value;
-  }
+  double value = 0;
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::array<char, 64> shifted{};
@@ -61,12 +58,11 @@ std::optional<double> parse_number(std::string_view text, int shift) {
     char* end = shifted.data() + text.copy(shifted.data(), text.size());
     *end++ = 'e';
     end = std::to_chars(end, shifted.end(), shift).ptr;
-    if (const std::optional<double> value = parse_plain_number({shifted.data(), end})) return value;
+    if (read_number({shifted.data(), end}, value)) return value;
   }
-  const std::optional<double> value = parse_plain_number(text);
-  if (!value || shift == 0) return value;
-  const double scaled = *value * std::pow(10.0, shift);
-  return std::isfinite(scaled) ? std::optional(scaled) : std::nullopt;
+  if (!read_number(text, value)) return std::nullopt;
+  if (shift != 0) value *= std::pow(10.0, shift);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 Measurement parse_measurement(std::string_view text, int shift) {

@@ -1,10 +1,13 @@
 // The canonical form of each field type. These forms are hashed, so they are part of the format.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "sketches/bytes.h"
 
 namespace sketchdb {
 
@@ -15,6 +18,31 @@ inline bool is_missing(std::string_view text) { return text.empty() || text == "
 
 // A finite decimal number, times 10^shift with a single rounding.
 std::optional<double> parse_number(std::string_view text, int shift = 0);
+
+// Reads up to 8 characters of padded text, all digits but for one point, with no branch on their
+// number. That is most measurements, at a third of the cost of parse_number(). `shift` is -9 to 9.
+inline bool read_short_decimal(std::string_view text, int shift, double& value) {
+  if (text.size() - 1 >= 8) return false;
+  uint64_t digits = (load<uint64_t>(text.data()) ^ 0x3030303030303030U) << (64 - 8 * text.size());
+  const uint64_t point = (((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U) >> 7U;
+  const uint64_t has_point = point != 0 ? 1 : 0;
+  if ((point & (point - 1)) != 0 || (digits & point * 0xff) != point * ('.' ^ '0') ||
+      text.size() == has_point)
+    return false;
+  const uint64_t before = point - has_point;
+  digits = (digits & before) << 8U | (digits & ~(before | point * 0xff));
+  digits = (digits * 10 + (digits >> 8U)) & 0x00ff00ff00ff00ffU;
+  digits = (digits * 100 + (digits >> 16U)) & 0x0000ffff0000ffffU;
+  const auto whole = static_cast<uint32_t>(digits * 10'000 + (digits >> 32U));
+
+  // Both numbers are exact as doubles, so the one rounding gives the nearest.
+  static constexpr std::array kPowers{1e0, 1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7, 1e8,
+                                      1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16};
+  const int decimals = (63 - std::countr_zero(point | uint64_t{1} << 63U)) / 8;
+  value = whole * kPowers[static_cast<size_t>(std::max(shift, 0))] /
+          kPowers[static_cast<size_t>(decimals - std::min(shift, 0))];
+  return true;
+}
 
 // What a log holds for a measurement.
 struct Measurement {

@@ -24,14 +24,14 @@ T load(const void* bytes) {
 
 // Returns the byte after the value.
 template <typename T>
-uint8_t* store(uint8_t* bytes, T value) {
+char* store(char* bytes, T value) {
   std::memcpy(bytes, &value, sizeof value);
   return bytes + sizeof value;
 }
 
 // Seven bits to a byte, low ones first, in at most 10 bytes.
-inline uint8_t* store_varint(uint8_t* bytes, uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) *bytes++ = static_cast<uint8_t>(value | 0x80U);
+inline char* store_varint(char* bytes, uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) *bytes++ = static_cast<char>(value | 0x80U);
   return store(bytes, static_cast<uint8_t>(value));
 }
 
@@ -50,8 +50,8 @@ class ByteWriter {
   }
   void varint(uint64_t value) {
     if (value < 0x80) return out_.push_back(static_cast<char>(value));
-    std::array<uint8_t, 10> bytes{};
-    put_all<uint8_t>({bytes.data(), store_varint(bytes.data(), value)});
+    std::array<char, 10> bytes{};
+    put_all<char>({bytes.data(), store_varint(bytes.data(), value)});
   }
   void bytes(std::string_view bytes) { out_.append(bytes); }
   void sized(std::string_view bytes) {
@@ -59,9 +59,9 @@ class ByteWriter {
     out_.append(bytes);
   }
   // Appends `size` zero bytes for the caller to fill before the next write.
-  uint8_t* extend(size_t size) {
+  char* extend(size_t size) {
     out_.resize(out_.size() + size);
-    return reinterpret_cast<uint8_t*>(out_.data() + out_.size() - size);
+    return out_.data() + out_.size() - size;
   }
 
  private:

@@ -40,11 +40,13 @@ Histogram::Page& Histogram::Side::add_page(int number) {
   if (places_.empty()) first_ = number;
   if (places_.empty() || number < first_) {
     const int added = first_ - number + kMargin;
+    places_.reserve(2 * kMargin);
     places_.insert(places_.begin(), static_cast<size_t>(added), 0);
     first_ -= added;
   }
   const auto index = static_cast<size_t>(number - first_);
   if (index >= places_.size()) places_.resize(index + kMargin);
+  if (pages_.size() == 1) pages_.reserve(kMargin + 4);
   places_[index] = static_cast<uint32_t>(pages_.size() + 1);
   return pages_.emplace_back();
 }
@@ -154,5 +156,7 @@ Interval Histogram::locate(uint64_t rank) const {
 }
 
 size_t Histogram::memory() const { return sizeof *this + positive_.memory() + negative_.memory(); }
+
+template void fold<Histogram>(const Feed&);
 
 }  // namespace sketchdb

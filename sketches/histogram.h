@@ -8,6 +8,7 @@
 #include <array>
 #include <vector>
 
+#include "sketches/fold.h"
 #include "sketches/ranked.h"
 
 namespace sketchdb {
@@ -16,6 +17,9 @@ class HistogramGrid;
 
 class Histogram final : public RankedSketch {
  public:
+  static constexpr Reads kReads = Reads::kNumber;
+  static constexpr bool kTakesWeight = false;
+
   explicit Histogram(const SketchParams& params);
 
   void add(const Item& item, double weight) override;
@@ -42,7 +46,7 @@ class Histogram final : public RankedSketch {
     size_t memory() const;
 
    private:
-    Page& add_page(int number);
+    [[gnu::noinline]] Page& add_page(int number);
     template <typename Visit>
     void each_page(Visit visit) const;
 
@@ -59,5 +63,7 @@ class Histogram final : public RankedSketch {
   Side positive_;
   Side negative_;
 };
+
+extern template void fold<Histogram>(const Feed&);
 
 }  // namespace sketchdb

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sketches/growth.h"
 #include "sketches/hash.h"
 #include "sketches/hll_estimate.h"
 #include "sketches/hll_image.h"
@@ -36,10 +37,16 @@ void Hll::add(const Item& item, double /*weight*/) {
   add_coupon(make_coupon(value, static_cast<uint32_t>(hash.h1)));
 }
 
-void Hll::add_coupon(uint32_t coupon) {
+inline void Hll::add_coupon(uint32_t coupon) {
+  if (registers_.empty() && coupons_.size() == coupons_.capacity()) [[unlikely]]
+    make_room();
   if (!registers_.empty()) return raise_register(coupon);
   coupons_.push_back(coupon);
-  if (coupons_.size() > 2 * most_coupons()) trim();
+}
+
+void Hll::make_room() {
+  if (coupons_.size() >= 2 * most_coupons()) return trim();
+  coupons_.reserve(std::min(next_capacity(coupons_.size(), expected_), 2 * most_coupons()));
 }
 
 void Hll::raise_register(uint32_t coupon) {
@@ -94,5 +101,7 @@ Answer Hll::ask(const Question& /*question*/, const Sketch& maybe, double share)
 size_t Hll::memory() const {
   return sizeof *this + coupons_.capacity() * sizeof(uint32_t) + registers_.capacity();
 }
+
+template void fold<Hll>(const Feed&);
 
 }  // namespace sketchdb

@@ -7,17 +7,21 @@
 
 #include <vector>
 
-#include "sketches/sketch.h"
+#include "sketches/fold.h"
 
 namespace sketchdb {
 
 class Hll final : public Sketch {
  public:
-  explicit Hll(const SketchParams& params) : precision_(params.size), seed_(params.hash_seed) {}
+  static constexpr Reads kReads = Reads::kIdentity;
+  static constexpr bool kTakesWeight = false;
+
+  explicit Hll(const SketchParams& params)
+      : precision_(params.size), seed_(params.hash_seed), expected_(params.expected) {}
 
   void add(const Item& item, double weight) override;
   void merge(const Sketch& other) override;
-  void trim() override;
+  [[gnu::noinline]] void trim() override;
   void write(ByteWriter& out) const override;
   void read(ByteReader& in) override;
   Answer ask(const Question& question, const Sketch& maybe, double share) const override;
@@ -30,13 +34,17 @@ class Hll final : public Sketch {
   size_t most_coupons() const { return register_count() * 3 / 32; }
   void add_coupon(uint32_t coupon);
   void raise_register(uint32_t coupon);
+  [[gnu::noinline]] void make_room();
   void make_dense();
   Interval estimate() const;
 
   int precision_;
   uint64_t seed_;
+  size_t expected_;
   std::vector<uint32_t> coupons_;   // May hold repeats until trim(). Empty once dense.
   std::vector<uint8_t> registers_;  // Empty while sparse.
 };
+
+extern template void fold<Hll>(const Feed&);
 
 }  // namespace sketchdb

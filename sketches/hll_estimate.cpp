@@ -8,29 +8,12 @@
 #include <cmath>
 #include <numbers>
 
-#include "sketches/vectorised.h"
+#include "sketches/count_bytes.h"
 
 namespace sketchdb {
 namespace {
 
 constexpr double kZ95 = 1.959964;
-
-// Each of a block's lanes counts in one byte, which keeps the whole loop in vector registers.
-SKETCHDB_VECTORISED uint32_t count_equal(const uint8_t* bytes, size_t size, uint8_t value) {
-  constexpr size_t kLanes = 64;
-  constexpr size_t kBlock = 255 * kLanes;
-  uint32_t total = 0;
-  for (size_t start = 0; start < size; start += kBlock) {
-    std::array<uint8_t, kLanes> lanes{};
-    for (size_t at = start; at < std::min(size, start + kBlock); at += kLanes) {
-      for (size_t i = 0; i < kLanes; ++i) {
-        lanes[i] = static_cast<uint8_t>(lanes[i] + (bytes[at + i] == value ? 1 : 0));
-      }
-    }
-    for (const uint8_t lane : lanes) total += lane;
-  }
-  return total;
-}
 
 // What the untouched registers, a share x of all, add to the harmonic sum.
 double sigma(double x) {
@@ -69,10 +52,11 @@ double poisson_quantile(double mean, double probability) {
 }  // namespace
 
 RegisterCensus take_census(std::span<const uint8_t> registers) {
+  const std::string_view bytes(reinterpret_cast<const char*>(registers.data()), registers.size());
   RegisterCensus census{};
   size_t counted = 0;
   for (uint8_t value = 0; value <= kLargestRegister && counted < registers.size(); ++value) {
-    census[value] = count_equal(registers.data(), registers.size(), value);
+    census[value] = static_cast<uint32_t>(count_bytes(bytes, static_cast<char>(value)));
     counted += census[value];
   }
   return census;

@@ -11,7 +11,7 @@ namespace sketchdb {
 
 constexpr uint8_t kLargestRegister = 63;
 
-// How many registers hold each value. The count of registers is a multiple of 128.
+// How many registers hold each value.
 using RegisterCensus = std::array<uint32_t, kLargestRegister + 1>;
 RegisterCensus take_census(std::span<const uint8_t> registers);
 

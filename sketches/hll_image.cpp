@@ -43,11 +43,11 @@ void write_preamble(Mode mode, int precision, uint8_t log_table, unsigned flags,
                    mode});
 }
 
-SKETCHDB_VECTORISED void pack(const uint8_t* registers, size_t pairs, uint8_t least, uint8_t* out) {
+SKETCHDB_VECTORISED void pack(const uint8_t* registers, size_t pairs, uint8_t least, char* out) {
   for (size_t i = 0; i < pairs; ++i) {
     const auto even = std::min(static_cast<uint8_t>(registers[2 * i] - least), kException);
     const auto odd = std::min(static_cast<uint8_t>(registers[2 * i + 1] - least), kException);
-    out[i] = static_cast<uint8_t>(even | odd << 4U);
+    out[i] = static_cast<char>(even | odd << 4U);
   }
 }
 

@@ -12,26 +12,27 @@ namespace sketchdb {
 namespace {
 
 template <typename T>
-std::unique_ptr<Sketch> make(const SketchParams& params) {
-  return std::make_unique<T>(params);
+Kind kind(std::string_view name, SizeRange size, std::vector<Measure> measures, Bound bound,
+          Slack slack) {
+  const auto make = [](const SketchParams& params) -> std::unique_ptr<Sketch> {
+    return std::make_unique<T>(params);
+  };
+  return {name, size, std::move(measures), bound, slack, T::kReads, T::kTakesWeight, make, fold<T>};
 }
 
 }  // namespace
 
-bool Kind::answers(Measure measure) const {
-  return std::find(measures.begin(), measures.end(), measure) != measures.end();
-}
+bool Kind::answers(Measure measure) const { return std::ranges::count(measures, measure) > 0; }
 
 std::span<const Kind> kinds() {
   using enum Measure;
-  using enum Reads;
   using enum Bound;
   static const std::vector<Kind> table{
-      {"distinct", kIdentity, false, k95, {"p", 7, 14, 21}, {kDistinct}, make<Hll>},
-      {"histogram", kNumber, false, kCertain, {"scale", 0, 5, 10}, {kPercentile}, make<Histogram>},
-      {"quantile", kNumber, false, k95, {"k", 8, 200, 65535}, {kPercentile}, make<Kll>},
-      {"topk", kText, true, kCertain, {"k", 1, 100, 100'000}, {kTop}, make<TopK>},
-      {"stats", kNumber, false, kExact, {}, {kSum, kAvg, kMin, kMax}, make<Stats>},
+      kind<Hll>("distinct", {"p", 7, 14, 21}, {kDistinct}, k95, Slack::kCommonBytes),
+      kind<Histogram>("histogram", {"scale", 0, 5, 10}, {kPercentile}, kCertain, Slack::kNone),
+      kind<Kll>("quantile", {"k", 8, 200, 65535}, {kPercentile}, k95, Slack::kBoth),
+      kind<TopK>("topk", {"k", 1, 100, 100'000}, {kTop}, kCertain, Slack::kRepeatedRuns),
+      kind<Stats>("stats", {}, {kSum, kAvg, kMin, kMax}, kExact, Slack::kNone),
   };
   return table;
 }

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sketches/sketch.h"
+#include "sketches/fold.h"
 
 namespace sketchdb {
 
-// What a kind reads of an Item.
-enum class Reads : uint8_t { kIdentity, kText, kNumber };
+// Where a kind's bytes have slack. A compressor that looks for the other sort only loses time.
+enum class Slack : uint8_t { kNone, kCommonBytes, kRepeatedRuns, kBoth };
 
 struct SizeRange {
   std::string_view name;  // Empty for a kind without a size.
@@ -22,12 +22,14 @@ struct SizeRange {
 
 struct Kind {
   std::string_view name;
-  Reads reads;
-  bool takes_weight;
-  Bound bound;  // Of its answers, while every cell is wholly in the question.
   SizeRange size;
   std::vector<Measure> measures;
+  Bound bound;  // Of its answers, while every cell is wholly in the question.
+  Slack slack;
+  Reads reads;
+  bool takes_weight;
   std::unique_ptr<Sketch> (*make)(const SketchParams&);
+  void (*fold)(const Feed&);
 
   bool answers(Measure measure) const;
 };

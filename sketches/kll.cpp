@@ -207,4 +207,6 @@ size_t Kll::memory() const {
   return bytes;
 }
 
+template void fold<Kll>(const Feed&);
+
 }  // namespace sketchdb

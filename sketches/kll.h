@@ -7,17 +7,21 @@
 
 #include <vector>
 
+#include "sketches/fold.h"
 #include "sketches/ranked.h"
 
 namespace sketchdb {
 
 class Kll final : public RankedSketch {
  public:
+  static constexpr Reads kReads = Reads::kNumber;
+  static constexpr bool kTakesWeight = false;
+
   explicit Kll(const SketchParams& params);
 
   void add(const Item& item, double weight) override;
   void merge(const Sketch& other) override;
-  void trim() override;
+  [[gnu::noinline]] void trim() override;
   void write(ByteWriter& out) const override;
   void read(ByteReader& in) override;
   size_t memory() const override;
@@ -39,5 +43,7 @@ class Kll final : public RankedSketch {
   uint64_t worst_case_ = 0;  // The sum of 2^h: tighter than Azuma after very few of them.
   std::vector<std::vector<double>> levels_{1};  // An item on level h stands for 2^h values.
 };
+
+extern template void fold<Kll>(const Feed&);
 
 }  // namespace sketchdb

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
 #include "sketches/answer.h"
@@ -11,9 +12,9 @@ namespace sketchdb {
 
 // One value, in the forms that the kinds take. The views last only for the call.
 struct Item {
-  std::string_view text;      // What a key is listed as. Empty when the value is missing.
+  std::string_view text;      // What a key is listed as; padded. Empty when the value is missing.
   std::string_view identity;  // What is hashed.
-  double number = 0;          // Finite.
+  double number = std::numeric_limits<double>::quiet_NaN();  // Finite, or NaN when missing.
 };
 
 struct SketchParams {
@@ -21,6 +22,7 @@ struct SketchParams {
   uint64_t hash_seed = 0;  // The same for all sketches that will be merged.
   uint64_t coin_seed = 0;  // Different for each sketch, so that random errors cancel.
   bool rolled_up = false;  // Such sketches are few, and may keep more.
+  size_t expected = 0;     // How many items are likely to come. Only speed depends on it.
 };
 
 class Sketch {

@@ -102,4 +102,6 @@ Answer Stats::ask(const Question& question, const Sketch& maybe, double share) c
   return Answer::of(result, bound);
 }
 
+template void fold<Stats>(const Feed&);
+
 }  // namespace sketchdb

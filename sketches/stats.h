@@ -2,12 +2,16 @@
 // order of events and merges does not show in it.
 #pragma once
 
+#include "sketches/fold.h"
 #include "sketches/ranked.h"
 
 namespace sketchdb {
 
 class Stats final : public Sketch {
  public:
+  static constexpr Reads kReads = Reads::kNumber;
+  static constexpr bool kTakesWeight = false;
+
   explicit Stats(const SketchParams& /*params*/) {}
 
   void add(const Item& item, double weight) override;
@@ -30,5 +34,7 @@ class Stats final : public Sketch {
   double sum_ = 0;
   double residue_ = 0;
 };
+
+extern template void fold<Stats>(const Feed&);
 
 }  // namespace sketchdb

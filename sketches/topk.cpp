@@ -4,8 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
-
-#include "sketches/hash.h"
+#include <tuple>
 
 namespace sketchdb {
 namespace {
@@ -28,11 +27,24 @@ struct Preamble {
   uint16_t pad;
 };
 
-uint32_t hash_of(std::string_view key) { return static_cast<uint32_t>(xxh3(key)); }
-
 // The image's counters are integers. Rounding up keeps its upper bounds true.
 uint64_t counter(double weight) {
-  return static_cast<uint64_t>(std::ceil(std::min(weight, 0x1p62)));
+  const auto below = static_cast<int64_t>(std::min(weight, 0x1p62));
+  return static_cast<uint64_t>(below) + (static_cast<double>(below) < weight ? 1 : 0);
+}
+
+// The (k + 1)-th largest excess. Usually that is the least, as most keys were seen once.
+double largest_dropped(std::span<const KeyCounts::Entry> entries, size_t k) {
+  const double least = std::ranges::min(entries, {}, &KeyCounts::Entry::excess).excess;
+  std::vector<double> larger(entries.size());
+  size_t count = 0;
+  for (const KeyCounts::Entry& entry : entries) {
+    larger[count] = entry.excess;
+    count += entry.excess > least ? 1 : 0;
+  }
+  if (count <= k) return least;
+  std::nth_element(larger.data(), larger.data() + k, larger.data() + count, std::greater<>());
+  return larger[k];
 }
 
 double read_weight(ByteReader& in) {
@@ -43,34 +55,6 @@ double read_weight(ByteReader& in) {
 
 }  // namespace
 
-TopK::Entry& TopK::append(std::string_view key, uint32_t hash) {
-  entries_.push_back({keys_.size(), static_cast<uint32_t>(key.size()), hash, 0, 0});
-  keys_.append(key);
-  return entries_.back();
-}
-
-void TopK::rebuild_index() {
-  index_.assign(std::bit_ceil(entries_.size() * 8 + 16), 0);
-  const size_t mask = index_.size() - 1;
-  for (size_t place = 0; place < entries_.size(); ++place) {
-    size_t slot = entries_[place].hash & mask;
-    while (index_[slot] != 0) slot = (slot + 1) & mask;
-    index_[slot] = static_cast<uint32_t>(place + 1);
-  }
-}
-
-inline TopK::Entry& TopK::entry(std::string_view key, uint32_t hash) {
-  if (entries_.size() * 2 >= index_.size()) rebuild_index();
-  const size_t mask = index_.size() - 1;
-  size_t slot = hash & mask;
-  for (; index_[slot] != 0; slot = (slot + 1) & mask) {
-    Entry& found = entries_[index_[slot] - 1];
-    if (found.hash == hash && this->key(found) == key) return found;
-  }
-  index_[slot] = static_cast<uint32_t>(entries_.size() + 1);
-  return append(key, hash);
-}
-
 void TopK::add(const Item& item, double weight) {
   used_ = true;
   if (weight != 1) {
@@ -79,10 +63,15 @@ void TopK::add(const Item& item, double weight) {
     if (weight <= 0) return;
   }
   total_ += weight;
-  Entry& counted = entry(item.text, hash_of(item.text));
-  counted.seen += weight;
-  counted.excess += weight;
-  if (entries_.size() > std::max(2 * k_, kFewestBeforePurge)) trim();
+  if (counts_.full()) [[unlikely]]
+    make_room();
+  counts_.add(item.text, KeyStart::of_padded(item.text), weight, weight);
+}
+
+void TopK::make_room() {
+  counts_.combine();
+  if (counts_.size() > std::max(2 * k_, kFewestBeforePurge)) trim();
+  counts_.make_room(1);
 }
 
 void TopK::merge(const Sketch& other) {
@@ -92,53 +81,39 @@ void TopK::merge(const Sketch& other) {
   total_ += that.total_;
   debt_ += that.debt_;
   floor_ += that.floor_;
-  for (const Entry& theirs : that.entries_) {
-    Entry& ours = entry(that.key(theirs), theirs.hash);
-    ours.seen += theirs.seen;
-    ours.excess += theirs.excess;
-  }
+  counts_.add_all(that.counts_);
 }
 
 void TopK::trim() {
-  if (entries_.size() <= k_) return;
-  std::vector<double> excesses(entries_.size());
-  std::ranges::transform(entries_, excesses.begin(), &Entry::excess);
-  const auto first_dropped = excesses.begin() + static_cast<ptrdiff_t>(k_);
-  std::nth_element(excesses.begin(), first_dropped, excesses.end(), std::greater<>());
-  const double rise = *first_dropped;
-
+  counts_.combine();
+  if (counts_.size() <= k_) return;
+  const double rise = largest_dropped(counts_.entries(), k_);
   floor_ += rise;
-  std::erase_if(entries_, [&](const Entry& listed) { return listed.excess <= rise; });
-  size_t kept_bytes = 0;
-  for (Entry& kept : entries_) {
-    std::memmove(keys_.data() + kept_bytes, keys_.data() + kept.key_start, kept.key_size);
-    kept.key_start = kept_bytes;
-    kept_bytes += kept.key_size;
-    kept.excess -= rise;
-  }
-  keys_.resize(kept_bytes);
-  index_.clear();
+  counts_.reduce_excess(rise);
 }
 
 Answer TopK::ask(const Question& question, const Sketch& maybe, double share) const {
   const auto& unsure = static_cast<const TopK&>(maybe);
-  TopK all = *this;
+  TopK all({static_cast<int>(k_)});
+  all.merge(*this);
+  all.counts_.combine();
+  std::vector<Entry> sure(all.counts_.entries().begin(), all.counts_.entries().end());
   all.merge(unsure);
+  all.counts_.combine();
+  sure.resize(all.counts_.size());  // Keys keep their places.
   if (!std::isfinite(all.total_ + all.debt_)) {
     return Answer::null("the weights add up to more than a double can hold");
   }
   const double rounding = all.whole() ? 0 : (all.total_ + all.debt_) * kRoundingShare;
 
-  // A merge keeps this sketch's entries first and in place.
   std::vector<std::pair<std::string_view, Interval>> keys;
-  keys.reserve(all.entries_.size());
-  for (size_t place = 0; place < all.entries_.size(); ++place) {
-    const Entry sure = place < entries_.size() ? entries_[place] : Entry{};
-    const double sure_upper = floor_ + sure.excess;
-    const double upper = all.floor_ + all.entries_[place].excess;
+  keys.reserve(all.counts_.size());
+  for (size_t place = 0; place < all.counts_.size(); ++place) {
+    const double sure_upper = floor_ + sure[place].excess;
+    const double upper = all.floor_ + all.counts_.entries()[place].excess;
     const double expected = share * (upper - sure_upper);
-    const double lower = sure.seen - all.debt_ - rounding;
-    keys.push_back({all.key(all.entries_[place]),
+    const double lower = sure[place].seen - all.debt_ - rounding;
+    keys.push_back({all.counts_.key(all.counts_.entries()[place]),
                     {sure_upper + (all.whole() ? std::round(expected) : expected),
                      all.debt_ > 0 ? lower : std::max(lower, 0.0), upper + rounding}});
   }
@@ -164,24 +139,26 @@ void TopK::write(ByteWriter& out) const {
   out.put(Preamble{static_cast<uint8_t>(used_ ? 4 : 1), 1, kFamily, log_table, log_table,
                    used_ ? uint8_t{0} : kEmpty, 0});
   if (!used_) return;
-  out.put(uint64_t{entries_.size()});
+  out.put(uint64_t{counts_.size()});
   out.put(counter(total_));
   out.put(counter(floor_));
-  uint8_t* at = out.extend(entries_.size() * (sizeof(uint64_t) + sizeof(uint32_t)) + keys_.size());
-  for (const Entry& listed : entries_) at = store(at, counter(listed.excess));
-  for (const Entry& listed : entries_) {
-    at = std::copy_n(keys_.data() + listed.key_start, listed.key_size, store(at, listed.key_size));
-  }
+  size_t size = 0;
+  for (const Entry& listed : counts_.entries())
+    size += sizeof(uint64_t) + sizeof listed.size + listed.size;
+  char* at = out.extend(size);
+  for (const Entry& listed : counts_.entries()) at = store(at, counter(listed.excess));
+  for (const Entry& listed : counts_.entries())
+    at = std::ranges::copy(counts_.key(listed), store(at, listed.size)).out;
 
   // The image ends here. It has one error for all keys; ours follow, each no larger.
   out.put(whole());
   if (whole()) {
     out.varint(counter(debt_));
-    for (const Entry& listed : entries_) out.varint(counter(listed.seen - listed.excess));
+    for (const Entry& listed : counts_.entries()) out.varint(counter(listed.seen - listed.excess));
     return;
   }
   out.put(std::array{total_, debt_, floor_});
-  for (const Entry& listed : entries_) out.put(std::array{listed.seen, listed.excess});
+  for (const Entry& listed : counts_.entries()) out.put(std::array{listed.seen, listed.excess});
 }
 
 void TopK::read(ByteReader& in) {
@@ -193,29 +170,29 @@ void TopK::read(ByteReader& in) {
   total_ = static_cast<double>(in.get<uint64_t>());
   floor_ = static_cast<double>(in.get<uint64_t>());
   ByteReader counters(in.bytes(count * sizeof(uint64_t)));
-  entries_.reserve(count);
-  keys_.reserve(in.remaining());
+
+  counts_.make_room(count);
   for (uint32_t i = 0; i < count; ++i) {
     const std::string_view key = in.bytes(in.get<uint32_t>());
-    append(key, hash_of(key)).excess = static_cast<double>(counters.get<uint64_t>());
+    counts_.add(key, KeyStart::of(key), 0, static_cast<double>(counters.get<uint64_t>()));
   }
 
   fractional_ = in.get<uint8_t>() == 0;
   if (!fractional_) {
     debt_ = static_cast<double>(in.varint());
-    for (Entry& listed : entries_) listed.seen = listed.excess + static_cast<double>(in.varint());
+    for (Entry& listed : counts_.entries())
+      listed.seen = listed.excess + static_cast<double>(in.varint());
     return;
   }
   for (double* sum : {&total_, &debt_, &floor_}) *sum = read_weight(in);
-  for (Entry& listed : entries_) {
+  for (Entry& listed : counts_.entries()) {
     listed.seen = read_weight(in);
     listed.excess = read_weight(in);
   }
 }
 
-size_t TopK::memory() const {
-  return sizeof *this + entries_.capacity() * sizeof(Entry) + keys_.capacity() +
-         index_.capacity() * sizeof(uint32_t);
-}
+size_t TopK::memory() const { return sizeof *this + counts_.memory(); }
+
+template void fold<TopK>(const Feed&);
 
 }  // namespace sketchdb

@@ -6,20 +6,22 @@
 // only adds: a key absent from one side gains that side's floor by itself.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "sketches/sketch.h"
+#include "sketches/fold.h"
+#include "sketches/key_counts.h"
 
 namespace sketchdb {
 
 class TopK final : public Sketch {
  public:
-  explicit TopK(const SketchParams& params) : k_(static_cast<size_t>(params.size)) {}
+  static constexpr Reads kReads = Reads::kText;
+  static constexpr bool kTakesWeight = true;
+
+  explicit TopK(const SketchParams& params)
+      : k_(static_cast<size_t>(params.size)), counts_(params.expected) {}
 
   void add(const Item& item, double weight) override;
   void merge(const Sketch& other) override;
-  void trim() override;
+  [[gnu::noinline]] void trim() override;
   void write(ByteWriter& out) const override;
   void read(ByteReader& in) override;
   Answer ask(const Question& question, const Sketch& maybe, double share) const override;
@@ -27,21 +29,9 @@ class TopK final : public Sketch {
   size_t memory() const override;
 
  private:
-  struct Entry {
-    uint64_t key_start;
-    uint32_t key_size;
-    uint32_t hash;
-    double seen;
-    double excess;
-  };
+  using Entry = KeyCounts::Entry;
 
-  std::string_view key(const Entry& entry) const {
-    return {keys_.data() + entry.key_start, entry.key_size};
-  }
-  // The key's entry, which starts at zero if it is new.
-  Entry& entry(std::string_view key, uint32_t hash);
-  Entry& append(std::string_view key, uint32_t hash);
-  void rebuild_index();
+  [[gnu::noinline]] void make_room();
   // Whether every weight so far is a whole number that doubles add exactly.
   bool whole() const { return !fractional_ && total_ + debt_ < 0x1p53; }
 
@@ -51,9 +41,9 @@ class TopK final : public Sketch {
   double total_ = 0;  // Of the positive weights.
   double debt_ = 0;   // Of the negative ones, any of which may belong to any key.
   double floor_ = 0;
-  std::vector<Entry> entries_;
-  std::string keys_;
-  std::vector<uint32_t> index_;  // Open addressing: one more than the entry's place, or 0.
+  KeyCounts counts_;
 };
+
+extern template void fold<TopK>(const Feed&);
 
 }  // namespace sketchdb

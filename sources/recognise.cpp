@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
+#include "sketches/count_bytes.h"
+
 namespace sketchdb {
 namespace {
 
 constexpr size_t kBlockSize = 131'072;
-
-uint64_t count_newlines(std::string_view text) {
-  uint64_t count = 0;
-  for (size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) ++count;
-  return count;
-}
 
 std::string family_of(Content& content, std::span<char> block) {
   Fingerprint start;
@@ -56,7 +52,7 @@ Recognition recognise(Content& content, const StreamLookup& lookup) {
       break;
     }
     print.feed({block.data(), size});
-    newlines += count_newlines({block.data(), size});
+    newlines += count_bytes({block.data(), size}, '\n');
     std::erase_if(ahead, [&](const Stream& known) {
       return !known.position.marks.starts_with(print.marks());
     });

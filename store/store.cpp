@@ -98,7 +98,7 @@ Receipt Store::commit(Batch batch) {
     }
     // Marks move first, so that the batch's older cells reach their parents straight from memory.
     const Time now = std::min(clock_(), state.seen.to - 1);
-    tiers.advance(tiers.marks_at(now, now));
+    tiers.advance(settled_marks(tiers, state));
     tiers.add(0, std::move(batch.cells));
   });
 }

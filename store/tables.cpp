@@ -205,7 +205,7 @@ void Tables::save(size_t tier, Cell& cell, std::optional<int64_t> row) {
       "UPDATE cells SET width = ?4, events = ?5, first = ?6, last = ?7, head_checksum = ?8, "
       "body_checksum = ?9, body = ?10 WHERE rowid = ?11";
   cell.trim();
-  const std::string_view body = codec_.encode(cell);
+  const std::string_view body = codec_.encode(cell, schema_);
   const uint64_t body_checksum = xxh3(body);
   const Time start = cell.bucket.from;
   Rows rows =

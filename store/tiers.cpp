@@ -35,7 +35,9 @@ CellTable Tiers::parents_of(size_t tier) const {
 
 void Tiers::fold_into_parent(size_t tier, const Cell& cell, CellTable& parents) const {
   const Period period = tables_.schema().tiers[tier + 1].period();
-  parents.at(tables_.calendar().bucket(cell.bucket.from, period), cell.tuple).merge(cell);
+  parents
+      .at(tables_.calendar().bucket(cell.bucket.from, period), cell.tuple, KeyStart::of(cell.tuple))
+      .merge(cell);
 }
 
 void Tiers::roll_up(size_t tier, Time to) {

@@ -1,8 +1,7 @@
-// Turns the values that a format found into an event: a time, a tuple and canonical fields.
+// Turns the values that a format found into events: times, tuples and canonical fields.
 // Each thread has its own.
 #pragma once
 
-#include <cmath>
 #include <optional>
 
 #include "model/time_parser.h"
@@ -10,16 +9,16 @@
 
 namespace sketchdb {
 
-// Its views last until the reader's next line.
-struct Event {
-  Time time = 0;
-  std::string_view tuple;
-  std::vector<Item> fields;  // One for each of the schema's. A missing number is NaN.
-};
+// A run of events, by column. All text is padded, and lasts until the reader's next run.
+struct Events {
+  template <typename T>
+  using Column = std::array<T, Records::kMost>;
 
-inline bool has_value(const Item& item, Reads reads) {
-  return reads == Reads::kNumber ? !std::isnan(item.number) : !item.text.empty();
-}
+  size_t size = 0;
+  Column<Time> times{};
+  Column<std::string_view> tuples;
+  std::vector<Column<Item>> fields;  // One for each of the schema's.
+};
 
 struct FieldTally {
   uint64_t missing = 0;
@@ -35,9 +34,10 @@ class EventReader {
   // What to ask of the format. The time's key comes first.
   const std::vector<std::string>& keys() const { return keys_; }
 
-  // Fills event(), or says why the line cannot be used. A source's `now` bounds its events.
-  std::optional<Reason> read(std::span<const std::string_view> values, Time now);
-  const Event& event() const { return event_; }
+  // Fills events() from the records that start at `first`. Stops at one that cannot be used, and
+  // says why. A source's `now` bounds its events.
+  std::optional<Reason> read(const Records& records, size_t first, Time now);
+  const Events& events() const { return events_; }
 
   // One for each of the schema's fields, counted since the last call.
   std::vector<FieldTally> take_tallies();
@@ -48,23 +48,27 @@ class EventReader {
     size_t key;
     FieldType type;
     int shift;
-    bool as_key;
-    bool as_number;
-    std::string scratch;
-    uint64_t word = 0;  // The bytes that stand for a number when it is hashed.
+    FieldUse use;
   };
 
-  // Returns false on a value of the wrong type.
-  static bool convert(Rule& rule, std::string_view raw, Item& item);
-  void write_tuple();
+  std::optional<Reason> read_times(const Records& records, size_t first, Time now);
+  // `convert` fills an item, and returns false where the value is not of the field's type.
+  template <typename Convert>
+  void read_column(const Rule& rule, const Records& records, size_t first, Convert convert);
+  void set_aside(std::string_view raw, const Rule& rule, Item& item);
+  void read_field(const Rule& rule, const Records& records, size_t first);
+  template <typename Number>
+  void set_key(Number value, Item& item);
+  void write_tuples();
 
   TimeParser times_;
   std::vector<std::string> keys_;
   std::vector<Rule> rules_;
   std::vector<size_t> dims_;
   std::vector<FieldTally> tallies_;
-  std::vector<uint8_t> tuple_;
-  Event event_;
+  Arena arena_;
+  std::string scratch_;
+  Events events_;
 };
 
 }  // namespace sketchdb

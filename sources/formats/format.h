@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/schema.h"
+#include "sources/formats/records.h"
 
 namespace sketchdb {
 
@@ -30,12 +31,11 @@ constexpr std::array<std::string_view, 7> kReasonNames{
     "invalid_json", "not_an_object",  "line_too_long", "missing_time",
     "bad_time",     "ambiguous_time", "future_time"};
 
-// Gets exactly one call for each line, in order. The views last only for the call.
+// Is given each line once, in order. The views last only for the call.
 class LineHandler {
  public:
   virtual ~LineHandler() = default;
-  // One value for each wanted key, empty where the line has none.
-  virtual void record(std::string_view line, std::span<const std::string_view> values) = 0;
+  virtual void take(const Records& records) = 0;
   virtual void reject(std::string_view line, Reason reason, std::string_view detail) = 0;
   virtual void blank() = 0;
 };

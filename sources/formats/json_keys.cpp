@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "sketches/hash.h"
-
 namespace sketchdb {
+
+const JsonKeys::Level JsonKeys::kNothing;
 
 const JsonKeys::Key* JsonKeys::Level::find_unescaped(std::string_view name) const {
   const std::string quoted = std::string(name) + '"';
@@ -15,7 +15,7 @@ const JsonKeys::Key* JsonKeys::Level::find_unescaped(std::string_view name) cons
   return key;
 }
 
-JsonKeys::JsonKeys(const std::vector<std::string>& paths) {
+JsonKeys::JsonKeys(const std::vector<std::string>& paths) : size_(paths.size()) {
   std::map<std::string, Level*> levels;  // By the path that leads to each.
   const auto level_at = [&](const std::string& path) {
     Level*& level = levels[path];
@@ -28,9 +28,10 @@ JsonKeys::JsonKeys(const std::vector<std::string>& paths) {
     if (key != nullptr) return key;
     key = &keys_.emplace_back();
     key->quoted = name + '"';
-    const size_t size = std::min(key->quoted.size(), sizeof key->prefix);
-    key->prefix = load_short(key->quoted.data(), size);
-    key->mask = ~uint64_t{0} >> (64 - 8 * size);
+    const size_t size =
+        key->quoted.copy(reinterpret_cast<char*>(key->start.data()), sizeof key->start);
+    std::memset(key->mask.data(), 0xff, size);
+    key->value = paths.size();
     key->next = std::exchange(level->by_first_byte[static_cast<uint8_t>(key->quoted[0])], key);
     return key;
   };
@@ -41,7 +42,7 @@ JsonKeys::JsonKeys(const std::vector<std::string>& paths) {
     size_t start = 0;
     do {
       Level* level = level_at(path.substr(0, start));
-      key_in(level, path.substr(start))->value = static_cast<int>(value);
+      key_in(level, path.substr(start))->value = value;
       for (size_t dot = path.find('.', start); dot != path.npos; dot = path.find('.', dot + 1)) {
         key_in(level, path.substr(start, dot - start))->inside = level_at(path.substr(0, dot + 1));
       }

@@ -16,37 +16,43 @@ class JsonKeys {
  public:
   struct Level;
   struct Key {
-    std::string quoted;   // The name and its closing quote.
-    uint64_t prefix = 0;  // Its first bytes, under `mask`.
-    uint64_t mask = 0;
-    int value = -1;  // Its place among the values, if it is one.
-    const Level* inside = nullptr;
+    std::array<uint64_t, 2> start{};  // The first bytes of `quoted`, under `mask`.
+    std::array<uint64_t, 2> mask{};
     const Key* next = nullptr;  // With the same first byte.
+    size_t value = 0;  // Its place among the values; one past them if it only leads to others.
+    const Level* inside = nullptr;
+    std::string quoted;  // The name and its closing quote.
   };
   struct Level {
     std::array<const Key*, 256> by_first_byte{};
 
-    // `text` follows a key's opening quote, and can be read 8 bytes past its closing one.
+    // `text` follows a key's opening quote, and is padded.
     const Key* find(const char* text) const {
       const Key* key = by_first_byte[static_cast<uint8_t>(*text)];
       for (; key != nullptr; key = key->next) {
-        if ((load<uint64_t>(text) & key->mask) != key->prefix) continue;
-        size_t same = sizeof key->prefix;
-        while (same < key->quoted.size() && text[same] == key->quoted[same]) ++same;
-        if (same >= key->quoted.size()) break;
+        if ((load<uint64_t>(text) & key->mask[0]) != key->start[0] ||
+            (load<uint64_t>(text + 8) & key->mask[1]) != key->start[1])
+          continue;
+        if (key->quoted.size() <= sizeof key->start ||
+            std::strncmp(text, key->quoted.c_str(), key->quoted.size()) == 0)
+          break;
       }
       return key;
     }
     const Key* find_unescaped(std::string_view name) const;
   };
 
+  static const Level kNothing;
+
   explicit JsonKeys(const std::vector<std::string>& paths);
   JsonKeys(const JsonKeys&) = delete;
   JsonKeys& operator=(const JsonKeys&) = delete;
 
+  size_t size() const { return size_; }
   const Level& top() const { return levels_.front(); }
 
  private:
+  size_t size_;
   std::deque<Level> levels_;
   std::deque<Key> keys_;
 };

@@ -50,7 +50,7 @@ size_t append_escape(std::string_view text, std::string& out) {
 std::string repair_json(std::string_view line) {
   std::string out;
   bool in_string = false;
-  char last_mark = 0;
+
   for (size_t at = 0; at < line.size();) {
     const char c = line[at];
     if (in_string && c == '\\') {
@@ -58,8 +58,6 @@ std::string repair_json(std::string_view line) {
       continue;
     }
     if (c == '"') in_string = !in_string;
-    if (!in_string && last_mark == ':' && (c == ',' || c == '}')) out += "null";
-    if (c != ' ') last_mark = c;
     if (in_string && c != '"') {
       append_byte(static_cast<uint8_t>(c), out);
     } else {
