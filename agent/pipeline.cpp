@@ -125,10 +125,14 @@ class Pipeline {
       CellTable& table = round->tables[index];
       const size_t before = table.memory();
       *report = worker.fold(chunk, table);
-      const size_t growth = table.memory() + report->memory() - before;
+      const size_t after = table.memory() + report->memory();
+      // Workers that take turns at short chunks would each make a part of every cell.
+      const bool roomy =
+          options_.threads > 1 && after < before + options_.round_budget / (4 * options_.threads);
+      chunk.wanted_size = roomy ? std::min(2 * chunk.wanted_size, kLargestChunk) : kLeastChunk;
 
       const std::scoped_lock lock(mutex_);
-      round->memory += growth;
+      round->memory = round->memory + after - before;
       lines_ += report->tally.lines();
       if (--round->busy == 0 && round == closed_.get()) changed_.notify_all();
     }

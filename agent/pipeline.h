@@ -16,7 +16,7 @@ struct PipelineOptions {
   WorkerOptions worker;
   size_t threads = 1;
   std::chrono::milliseconds flush_interval{2000};
-  size_t round_budget = 32'000'000;  // Bytes of cells. At most two rounds exist at once.
+  size_t round_budget = 16'000'000;  // Bytes of cells. At most two rounds exist at once.
 
   // All three are called on the calling thread. Rejections are shown before their lines are
   // committed as read, so that a crash cannot hide them.

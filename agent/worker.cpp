@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint64_t kExamplesPerReason = 3;
 constexpr size_t kMostKeysShown = 12;
+constexpr size_t kSliceSize = 262'144;
 
 }  // namespace
 
@@ -43,7 +44,13 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
   if (chunk.too_long) {
     reject(chunk.lines, Reason::kLineTooLong, "a line has at most 1 MiB");
   } else {
-    format_->parse(chunk.lines, *this);
+    for (std::string_view rest = chunk.lines; !rest.empty();) {
+      const std::string_view slice =
+          rest.substr(0, std::min(rest.find('\n', kSliceSize), rest.size()) + 1);
+      format_->parse(slice, *this);
+      cells.trim_idle();
+      rest.remove_prefix(slice.size());
+    }
   }
   report_.tally.fields = reader_.take_tallies();
   return {chunk.origin, std::move(report_.tally), std::move(report_.rejections)};

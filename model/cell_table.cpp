@@ -5,33 +5,32 @@
 
 namespace sketchdb {
 
-void CellTable::grow() {
-  const std::vector<Place> old =
-      std::exchange(index_, std::vector<Place>(std::max<size_t>(256, index_.size() * 2)));
-  const size_t mask = index_.size() - 1;
-  for (const Place& place : old) {
-    if (place.entry == nullptr) continue;
-    size_t slot = place.hash & mask;
-    while (index_[slot].entry != nullptr) slot = (slot + 1) & mask;
-    index_[slot] = place;
-  }
-  vacancies_ = index_.size() / 4 - entries_.size();
+// The newest cell is the busiest, so it takes its own slot and moves the older one along.
+void CellTable::index(Place place) {
+  size_t slot = place.hash & mask_;
+  std::swap(place, index_[slot]);
+  if (place.entry == nullptr) return;
+  while (index_[slot].entry != nullptr) slot = (slot + 1) & mask_;
+  index_[slot] = place;
 }
 
-void CellTable::insert(Place& place, const KeyStart& start, Cell cell) {
-  place.entry = &entries_.emplace_back(Entry{start, std::move(cell)});
-  --vacancies_;
+CellTable::Entry& CellTable::insert(uint64_t hash, const KeyStart& start, Cell cell) {
+  if (entries_.size() * 2 > mask_) {
+    mask_ = 2 * mask_ + 1;
+    for (const Place& place : std::exchange(index_, std::vector<Place>(mask_ + 1))) {
+      if (place.entry != nullptr) index(place);
+    }
+  }
+  index({hash, &entries_.emplace_back(Entry{start, std::move(cell)})});
+  return entries_.back();
 }
 
 void CellTable::absorb(Cell cell) {
   const KeyStart start = KeyStart::of(cell.tuple);
-  Place& place = find(cell.bucket.from, cell.tuple, start);
-  if (place.entry == nullptr) {
-    insert(place, start, std::move(cell));
-  } else {
-    place.entry->cell.merge(cell);
-  }
-  touch(*place.entry);
+  const uint64_t hash = table_hash(cell.tuple, start, static_cast<uint64_t>(cell.bucket.from));
+  if (Entry* entry = find(hash, cell.bucket.from, cell.tuple, start))
+    return touch(*entry).merge(cell);
+  touch(insert(hash, start, std::move(cell)));
 }
 
 std::vector<Cell> CellTable::release() {
@@ -43,6 +42,18 @@ std::vector<Cell> CellTable::release() {
     return std::tie(a.bucket.from, a.tuple) < std::tie(b.bucket.from, b.tuple);
   });
   return cells;
+}
+
+void CellTable::trim_idle() {
+  constexpr uint64_t kWorthTrimming = 128;
+  std::vector<Entry*> idle = std::exchange(touched_before_, touched_);
+  for (Entry* entry : idle) {
+    if (entry->touched || entry->cell.events < entry->events_when_trimmed + kWorthTrimming)
+      continue;
+    entry->events_when_trimmed = entry->cell.events;
+    touch(*entry).trim();
+  }
+  memory();
 }
 
 size_t CellTable::memory() {

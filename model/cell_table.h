@@ -15,10 +15,9 @@ class CellTable {
 
   // The cell, made if it is new. The reference lasts until release().
   Cell& at(Span bucket, std::string_view tuple, const KeyStart& start) {
-    Place& place = find(bucket.from, tuple, start);
-    if (place.entry == nullptr) [[unlikely]]
-      insert(place, start, maker_.cell(bucket, tuple));
-    return touch(*place.entry);
+    const uint64_t hash = table_hash(tuple, start, static_cast<uint64_t>(bucket.from));
+    Entry* entry = find(hash, bucket.from, tuple, start);
+    return touch(entry != nullptr ? *entry : insert(hash, start, maker_.cell(bucket, tuple)));
   }
 
   // Merges a cell of the same tier, which is cheap when its key is new.
@@ -29,6 +28,10 @@ class CellTable {
 
   size_t size() const { return entries_.size(); }
 
+  // Trims the busy cells that have had nothing since the last call. Their minute is usually over,
+  // and this way they give their memory back while it is still in the cache.
+  void trim_idle();
+
   // Bytes held. Measures only the cells that were handed out since the last call.
   size_t memory();
 
@@ -37,6 +40,7 @@ class CellTable {
     KeyStart start;
     Cell cell;
     size_t measured = 0;
+    uint64_t events_when_trimmed = 0;
     bool touched = false;
   };
   struct Place {
@@ -44,23 +48,14 @@ class CellTable {
     Entry* entry = nullptr;
   };
 
-  Place& find(Time time, std::string_view tuple, const KeyStart& start) {
-    if (vacancies_ == 0) [[unlikely]]
-      grow();
-    const uint64_t hash = table_hash(tuple, start, static_cast<uint64_t>(time));
-    const size_t mask = index_.size() - 1;
-    for (size_t slot = hash & mask;; slot = (slot + 1) & mask) {
-      Place& place = index_[slot];
-      if (place.entry == nullptr) {
-        place.hash = hash;
-        return place;
-      }
-      if (place.hash != hash) continue;
+  Entry* find(uint64_t hash, Time time, std::string_view tuple, const KeyStart& start) const {
+    for (size_t slot = hash & mask_;; slot = (slot + 1) & mask_) {
+      Entry* entry = index_[slot].entry;
+      if (entry == nullptr) return nullptr;
       // A tuple's bytes say where it ends, so short ones that start alike are equal.
-      const Cell& cell = place.entry->cell;
-      if (cell.bucket.from == time && place.entry->start == start &&
-          (tuple.size() <= kKeyPadding || cell.tuple == tuple))
-        return place;
+      if (index_[slot].hash == hash && entry->cell.bucket.from == time && entry->start == start &&
+          (tuple.size() <= kKeyPadding || entry->cell.tuple == tuple)) [[likely]]
+        return entry;
     }
   }
   Cell& touch(Entry& entry) {
@@ -70,14 +65,15 @@ class CellTable {
     }
     return entry.cell;
   }
-  void insert(Place& place, const KeyStart& start, Cell cell);
-  void grow();
+  Entry& insert(uint64_t hash, const KeyStart& start, Cell cell);
+  void index(Place place);
 
   CellMaker maker_;
   std::deque<Entry> entries_;
-  std::vector<Place> index_;  // Open addressing.
-  size_t vacancies_ = 0;      // Insertions left before the index grows.
+  size_t mask_ = 4095;
+  std::vector<Place> index_{mask_ + 1};  // Open addressing.
   std::vector<Entry*> touched_;
+  std::vector<Entry*> touched_before_;
   size_t memory_ = 0;
 };
 

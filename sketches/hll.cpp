@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sketches/count_bytes.h"
 #include "sketches/growth.h"
 #include "sketches/hash.h"
 #include "sketches/hll_estimate.h"
@@ -15,6 +16,13 @@ namespace {
 
 SKETCHDB_VECTORISED void keep_maxima(uint8_t* into, const uint8_t* from, size_t count) {
   for (size_t i = 0; i < count; ++i) into[i] = std::max(into[i], from[i]);
+}
+
+void raise_registers(std::span<uint8_t> registers, std::span<const uint32_t> coupons) {
+  for (const uint32_t coupon : coupons) {
+    uint8_t& value = registers[coupon & (registers.size() - 1)];
+    value = std::max(value, coupon_value(coupon));
+  }
 }
 
 // A coupon's low bits are a hash already, so a sparse table finds repeats faster than a sort.
@@ -40,7 +48,7 @@ void Hll::add(const Item& item, double /*weight*/) {
 inline void Hll::add_coupon(uint32_t coupon) {
   if (registers_.empty() && coupons_.size() == coupons_.capacity()) [[unlikely]]
     make_room();
-  if (!registers_.empty()) return raise_register(coupon);
+  if (!registers_.empty()) return raise_registers(registers_, {&coupon, 1});
   coupons_.push_back(coupon);
 }
 
@@ -49,14 +57,9 @@ void Hll::make_room() {
   coupons_.reserve(std::min(next_capacity(coupons_.size(), expected_), 2 * most_coupons()));
 }
 
-void Hll::raise_register(uint32_t coupon) {
-  uint8_t& value = registers_[coupon & (registers_.size() - 1)];
-  value = std::max(value, coupon_value(coupon));
-}
-
 void Hll::make_dense() {
   registers_.resize(register_count());
-  for (const uint32_t coupon : std::exchange(coupons_, {})) raise_register(coupon);
+  raise_registers(registers_, std::exchange(coupons_, {}));
 }
 
 void Hll::merge(const Sketch& other) {
@@ -68,6 +71,18 @@ void Hll::merge(const Sketch& other) {
 }
 
 void Hll::trim() {
+  if (coupons_.size() > most_coupons()) {
+    // Different registers mean different coupons, which usually settles it.
+    registers_.resize(register_count());
+    raise_registers(registers_, coupons_);
+    const size_t untouched =
+        count_bytes({reinterpret_cast<const char*>(registers_.data()), registers_.size()}, 0);
+    if (register_count() - untouched > most_coupons()) {
+      coupons_ = std::vector<uint32_t>();
+      return;
+    }
+    registers_ = std::vector<uint8_t>();
+  }
   drop_repeats(coupons_);
   if (coupons_.size() > most_coupons()) make_dense();
 }

@@ -33,7 +33,7 @@ class Hll final : public Sketch {
   // DataSketches turns dense past the same count.
   size_t most_coupons() const { return register_count() * 3 / 32; }
   void add_coupon(uint32_t coupon);
-  void raise_register(uint32_t coupon);
+
   [[gnu::noinline]] void make_room();
   void make_dense();
   Interval estimate() const;

@@ -1,6 +1,6 @@
 #include "sketches/key_counts.h"
 
-#include <vector>
+#include <utility>
 
 #include "sketches/growth.h"
 
@@ -9,10 +9,20 @@ namespace sketchdb {
 void KeyCounts::make_room(size_t more) {
   const size_t needed = size_ + std::max(size_, more);
   if (needed <= room_) return;
-  room_ = more > 1 ? std::max(needed, 2 * room_) : next_capacity(room_, expected_);
-  auto larger = std::make_unique_for_overwrite<Entry[]>(room_);
-  std::ranges::copy(entries(), larger.get());
-  entries_ = std::move(larger);
+  reallocate(more > 1 ? std::max(needed, 2 * room_) : next_capacity(room_, expected_));
+}
+
+void KeyCounts::shrink_to_fit() {
+  if (room_ <= 2 * size_ + 8) return;
+  reallocate(size_ + 1);
+  long_keys_.shrink_to_fit();
+}
+
+void KeyCounts::reallocate(size_t room) {
+  auto moved = std::make_unique_for_overwrite<Entry[]>(room);
+  std::ranges::copy(entries(), moved.get());
+  entries_ = std::move(moved);
+  room_ = room;
 }
 
 void KeyCounts::add_all(const KeyCounts& other) {
@@ -22,61 +32,68 @@ void KeyCounts::add_all(const KeyCounts& other) {
   }
   for (const Entry& entry : other.entries()) {
     entries_[size_] = entry;
-    entries_[size_++].long_key_at += long_keys_.size();
+    if (entry.size > kKeyPadding) entries_[size_].start.words[0] += long_keys_.size();
+    ++size_;
   }
   long_keys_ += other.long_keys_;
+}
+
+inline bool KeyCounts::same_key(const Entry& a, const Entry& b) const {
+  return a.size <= kKeyPadding ? a.size == b.size && a.start == b.start : key(a) == key(b);
 }
 
 void KeyCounts::combine() {
   constexpr uint32_t kVacant = UINT32_MAX;
   if (size_ < 2 || combined_ == size_) return;
-  std::vector<uint32_t> index(std::bit_ceil(size_ * (size_ < 1024 ? 8 : 2)), kVacant);
-  const size_t mask = index.size() - 1;
+  const size_t slots = std::bit_ceil(size_ * (size_ < 1024 ? 8 : 2));
+  const auto scratch = std::make_unique_for_overwrite<uint32_t[]>(slots + size_);
+  uint32_t* const index = scratch.get();
+  uint32_t* const waiting = std::fill_n(index, slots, kVacant);
   Entry* const entries = entries_.get();
+  const auto count = static_cast<uint32_t>(size_);
 
-  // Half the keys of a small cell are new, which no branch predicts. So each is written as a spare
-  // entry with nothing in it, and arithmetic decides whether it or an earlier one gets the sums.
-  uint32_t spare = 0;
-  for (const Entry& next : this->entries()) {
-    const double seen = next.seen;
-    const double excess = next.excess;
-    std::memmove(&entries[spare], &next, offsetof(Entry, seen));
-    entries[spare].seen = entries[spare].excess = 0;
-    for (size_t slot = next.hash & mask;; slot = (slot + 1) & mask) {
-      const uint32_t place = std::min(index[slot], spare);
-      Entry& first = entries[place];
-      if (first.size != next.size || first.start != next.start ||
-          (next.size > kKeyPadding && key(first) != key(next))) [[unlikely]]
-        continue;
-      index[slot] = place;
-      first.seen += seen;
-      first.excess += excess;
-      spare += place == spare ? 1 : 0;
-      break;
-    }
+  // Whether a key is new cannot be predicted, so this pass has no branch: each slot goes to its
+  // first entry, and the others wait. Nearly all that wait are repeats of that first one.
+  for (uint32_t place = count; place-- > 0;) index[entries[place].hash & (slots - 1)] = place;
+  size_t waiting_count = 0;
+  for (uint32_t place = 0; place < count; ++place) {
+    waiting[waiting_count] = place;
+    waiting_count += index[entries[place].hash & (slots - 1)] != place ? 1 : 0;
   }
-  keep_first(spare);
+  for (const uint32_t place : std::span(waiting, waiting_count)) {
+    Entry& next = entries[place];
+    size_t slot = next.hash & (slots - 1);
+    while (index[slot] != kVacant && !same_key(entries[index[slot]], next))
+      slot = (slot + 1) & (slots - 1);
+    if (index[slot] == kVacant) {
+      index[slot] = place;
+      continue;
+    }
+    entries[index[slot]].seen += next.seen;
+    entries[index[slot]].excess += std::exchange(next.excess, 0);
+  }
+  keep_where_excess_over(0);
 }
 
 void KeyCounts::reduce_excess(double amount) {
-  size_t kept = 0;
-  for (const Entry& entry : entries()) {
-    const bool stays = entry.excess > amount;
-    entries_[kept] = entry;
-    kept += stays ? 1 : 0;
-  }
-  keep_first(kept);
+  keep_where_excess_over(amount);
   for (Entry& entry : entries()) entry.excess -= amount;
 }
 
-void KeyCounts::keep_first(size_t count) {
-  combined_ = size_ = count;
+void KeyCounts::keep_where_excess_over(double amount) {
+  Entry* kept = entries_.get();
+  for (const Entry& entry : entries()) {
+    const bool stays = entry.excess > amount;
+    *kept = entry;
+    kept += stays ? 1 : 0;
+  }
+  combined_ = size_ = static_cast<size_t>(kept - entries_.get());
   if (long_keys_.empty()) return;
   size_t long_bytes = 0;
   for (Entry& entry : entries()) {
     if (entry.size <= kKeyPadding) continue;
-    std::memmove(&long_keys_[long_bytes], &long_keys_[entry.long_key_at], entry.size);
-    entry.long_key_at = long_bytes;
+    std::memmove(&long_keys_[long_bytes], &long_keys_[entry.start.words[0]], entry.size);
+    entry.start.words[0] = long_bytes;
     long_bytes += entry.size;
   }
   long_keys_.resize(long_bytes);

@@ -15,10 +15,9 @@ namespace sketchdb {
 class KeyCounts {
  public:
   struct Entry {
-    KeyStart start;
+    KeyStart start;  // Of a longer key, only the first word counts: its place in `long_keys_`.
     uint32_t size;
     uint32_t hash;
-    uint64_t long_key_at;  // Where a key that `start` cannot hold lies in `long_keys_`.
     double seen;
     double excess;
   };
@@ -30,12 +29,16 @@ class KeyCounts {
   // Grows until it is at most half full and has room for `more`.
   void make_room(size_t more);
 
+  void shrink_to_fit();
+
   // There is room.
   void add(std::string_view key, const KeyStart& start, double seen, double excess) {
     const auto hash = static_cast<uint32_t>(table_hash(key, start));
-    entries_[size_++] = {start, static_cast<uint32_t>(key.size()), hash, long_keys_.size(), seen,
-                         excess};
-    if (key.size() > kKeyPadding) long_keys_ += key;
+    Entry& entry =
+        entries_[size_++] = {start, static_cast<uint32_t>(key.size()), hash, seen, excess};
+    if (key.size() <= kKeyPadding) return;
+    entry.start.words[0] = long_keys_.size();
+    long_keys_ += key;
   }
   void add_all(const KeyCounts& other);
 
@@ -46,7 +49,7 @@ class KeyCounts {
   void reduce_excess(double amount);
 
   std::string_view key(const Entry& entry) const {
-    if (entry.size > kKeyPadding) return {long_keys_.data() + entry.long_key_at, entry.size};
+    if (entry.size > kKeyPadding) return {long_keys_.data() + entry.start.words[0], entry.size};
     return {reinterpret_cast<const char*>(entry.start.words.data()), entry.size};
   }
   std::span<Entry> entries() { return {entries_.get(), size_}; }
@@ -55,7 +58,9 @@ class KeyCounts {
   size_t memory() const { return room_ * sizeof(Entry) + long_keys_.capacity(); }
 
  private:
-  void keep_first(size_t count);
+  void reallocate(size_t room);
+  bool same_key(const Entry& a, const Entry& b) const;
+  void keep_where_excess_over(double amount);
 
   std::unique_ptr<Entry[]> entries_;
   size_t size_ = 0;

@@ -70,7 +70,7 @@ void TopK::add(const Item& item, double weight) {
 
 void TopK::make_room() {
   counts_.combine();
-  if (counts_.size() > std::max(2 * k_, kFewestBeforePurge)) trim();
+  if (counts_.size() > std::max(2 * k_, kFewestBeforePurge)) purge();
   counts_.make_room(1);
 }
 
@@ -86,7 +86,11 @@ void TopK::merge(const Sketch& other) {
 
 void TopK::trim() {
   counts_.combine();
-  if (counts_.size() <= k_) return;
+  if (counts_.size() > k_) purge();
+  counts_.shrink_to_fit();
+}
+
+void TopK::purge() {
   const double rise = largest_dropped(counts_.entries(), k_);
   floor_ += rise;
   counts_.reduce_excess(rise);

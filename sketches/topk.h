@@ -32,6 +32,8 @@ class TopK final : public Sketch {
   using Entry = KeyCounts::Entry;
 
   [[gnu::noinline]] void make_room();
+  // Drops all but at most k keys.
+  void purge();
   // Whether every weight so far is a whole number that doubles add exactly.
   bool whole() const { return !fractional_ && total_ + debt_ < 0x1p53; }
 

@@ -8,12 +8,12 @@
 namespace sketchdb {
 namespace {
 
-// Stays in the second-level cache between reading, hashing and parsing.
-constexpr size_t kChunkSize = 262'144;
 constexpr size_t kShownOfLongLine = 1000;
 
 char* buffer_of(Chunk& chunk) {
-  if (!chunk.buffer) chunk.buffer = std::make_unique<char[]>(kLongestLine + 1 + kParserPadding);
+  if (!chunk.buffer)
+    chunk.buffer =
+        std::make_unique_for_overwrite<char[]>(kLargestChunk + kLongestLine + kParserPadding);
   return chunk.buffer.get();
 }
 
@@ -39,34 +39,40 @@ std::string_view LineReader::hand_out(std::string_view lines) {
 }
 
 Poll LineReader::next(Chunk& chunk) {
+  if (fault_) std::rethrow_exception(fault_);
   char* buffer = buffer_of(chunk);
   size_t size = carry_.copy(buffer, carry_.size());
-  for (;;) {
-    const std::optional<size_t> got =
-        content_.read({buffer + size, std::min(kChunkSize, kLongestLine + 1 - size)});
-    if (got.value_or(0) == 0) {
-      carry_.assign(buffer, size);
-      return got ? Poll::kDone : Poll::kIdle;
+  size_t whole = 0;  // The size of the lines that have their newline.
+  std::optional<size_t> got;
+  while (size - whole <= kLongestLine &&
+         (whole == 0 || (size < chunk.wanted_size && content_.is_regular()))) {
+    try {
+      got =
+          content_.read({buffer + size, std::min(kLeastChunk, kLongestLine + 1 - (size - whole))});
+    } catch (const Error&) {
+      if (whole == 0) throw;
+      fault_ = std::current_exception();  // The lines before it are good.
+      break;
     }
+    if (got.value_or(0) == 0) break;
     const auto* newline = static_cast<const char*>(memrchr(buffer + size, '\n', *got));
+    if (newline != nullptr) whole = static_cast<size_t>(newline + 1 - buffer);
     size += *got;
-    if (newline == nullptr && size <= kLongestLine) continue;
+  }
 
-    const std::string_view all(buffer, size);
-    if (counted_.offset() == 0) check_start(all);
-    chunk.too_long = newline == nullptr;
-    if (!chunk.too_long) {
-      carry_.assign(newline + 1, all.end());
-      chunk.lines = hand_out({all.begin(), newline + 1});
-      return Poll::kReady;
-    }
-    counted_.feed(all);
-    carry_.clear();
-    discarding_ = true;
-    if (std::exchange(in_counted_line_, true)) return Poll::kIdle;
-    chunk.lines = all.substr(0, kShownOfLongLine);
+  const std::string_view all(buffer, size);
+  chunk.too_long = whole == 0 && size > kLongestLine;
+  carry_ = chunk.too_long ? "" : all.substr(whole);
+  if (whole == 0 && !chunk.too_long) return got ? Poll::kDone : Poll::kIdle;
+  if (counted_.offset() == 0) check_start(all);
+  if (whole > 0) {
+    chunk.lines = hand_out(all.substr(0, whole));
     return Poll::kReady;
   }
+  counted_.feed(all);
+  discarding_ = true;
+  chunk.lines = all.substr(0, kShownOfLongLine);
+  return std::exchange(in_counted_line_, true) ? Poll::kIdle : Poll::kReady;
 }
 
 bool LineReader::holds_last_line() const {

@@ -1,6 +1,8 @@
 // Cuts one stream's content into chunks of whole lines, in flat memory however long a line is.
 #pragma once
 
+#include <exception>
+
 #include "sources/content.h"
 #include "sources/fingerprint.h"
 #include "sources/formats/format.h"
@@ -39,6 +41,7 @@ class LineReader {
   std::string carry_;     // Read, but not yet ended by a newline.
   bool in_counted_line_;  // The line under way was taken, or rejected as too long, already.
   bool discarding_ = false;
+  std::exception_ptr fault_;
 };
 
 }  // namespace sketchdb

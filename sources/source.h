@@ -20,7 +20,12 @@ struct Origin {
   uint64_t lines = 0;  // Before the next chunk. Whoever numbers the lines keeps it up.
 };
 
+// The least stays in the second-level cache between reading, hashing and parsing.
+constexpr size_t kLeastChunk = size_t{1} << 18U;
+constexpr size_t kLargestChunk = size_t{1} << 22U;
+
 struct Chunk {
+  size_t wanted_size = kLeastChunk;
   std::unique_ptr<char[]> buffer;  // Made by the source, and reused from one chunk to the next.
   std::string_view lines;          // In `buffer`, with room for a parser to read past them.
   bool too_long = false;           // `lines` is then the start of one line past the limit.

@@ -13,7 +13,7 @@
 namespace sketchdb {
 namespace {
 
-constexpr size_t kBlockSize = 16'384;  // With its tokens, a block stays in the first-level cache.
+constexpr size_t kBlockSize = 40'000;  // About one run of records.
 
 // Copies a line into the form that a scan needs.
 std::string_view scannable(std::string_view text, std::string& copy) {
@@ -56,11 +56,13 @@ class Ndjson final : public Format {
     const bool opens_array = first.starts_with('[') && !first.ends_with(']');
     if (opens_array && (first.size() == 1 || trimmed(first.substr(1)).starts_with('{'))) {
       throw Error(
-          "this is one JSON array, not one object on each line; convert it with: jq -c '.[]'");
+          "this is one JSON array, not one object on each line; "
+          "convert it with: jq -c '.[]'");
     }
     if (first == "{" && trimmed(start).starts_with('"')) {
       throw Error(
-          "this is pretty-printed JSON, not one object on each line; convert it with: jq -c .");
+          "this is pretty-printed JSON, not one object on each line; "
+          "convert it with: jq -c .");
     }
   }
 
@@ -94,7 +96,8 @@ class Ndjson final : public Format {
     }
   }
 
-  // Reads records for as long as each is followed by a newline, and returns their text.
+  // Reads records for as long as each is followed by a newline, and
+  // returns their text.
   std::string_view read_run(std::string_view block) {
     records_.clear();
     const char* at = block.data();

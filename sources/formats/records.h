@@ -11,7 +11,7 @@ namespace sketchdb {
 
 class Records {
  public:
-  static constexpr size_t kMost = 128;
+  static constexpr size_t kMost = 256;
 
   explicit Records(size_t keys) : width_(keys), values_(kMost * width_) {}
 
