@@ -60,6 +60,11 @@ endif()
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(sketchdb ${CLI_SOURCES})
 target_link_libraries(sketchdb PRIVATE sketchdb_core)
+if(NOT SKETCHDB_SANITIZE)
+  # Cells are made on one thread and freed on another, which glibc's allocator does under a lock.
+  find_library(MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(sketchdb PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+endif()
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
 
 add_executable(make_day bench/make_day.cpp)

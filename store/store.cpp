@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <unordered_set>
 
 #include "model/text.h"
 #include "store/merge.h"
@@ -19,6 +20,16 @@ bool switch_journal(Database& database, const std::string& mode, std::chrono::se
   while (!database.try_journal_mode(mode)) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
+bool has_few_tuples(const std::vector<Cell>& cells) {
+  constexpr size_t kCellsPerTuple = 16;
+  std::unordered_set<std::string_view> tuples;
+  for (const Cell& cell : cells) {
+    if (tuples.insert(cell.tuple).second && tuples.size() * kCellsPerTuple > cells.size())
+      return false;
   }
   return true;
 }
@@ -40,6 +51,8 @@ Store::Store(const std::string& path, Clock clock)
       clock_(std::move(clock)) {
   // Debian builds SQLite to zero every freed page, which doubles the writes of retention.
   database_.script("PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST");
+  // A short log is copied back while the workers still parse, and leaves little for the close.
+  database_.script("PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 16000000");
   if (!switch_journal(database_, "wal", 60s)) {
     throw Error(printable(path) +
                 ": cannot start writing; a reader has held it for a minute, or its "
@@ -97,8 +110,10 @@ Receipt Store::commit(Batch batch) {
       state.seen.cover(cell.times);
     }
     // Marks move first, so that the batch's older cells reach their parents straight from memory.
+    // Where parents are few, it pays to do that for every bucket that the clock has closed.
     const Time now = std::min(clock_(), state.seen.to - 1);
-    tiers.advance(settled_marks(tiers, state));
+    tiers.advance(has_few_tuples(batch.cells) ? settled_marks(tiers, state)
+                                              : tiers.marks_at(now, now));
     tiers.add(0, std::move(batch.cells));
   });
 }

@@ -5,26 +5,22 @@ namespace sketchdb {
 JsonShape::JsonShape(const char* text, std::span<const uint32_t> tokens,
                      std::span<const Value> values)
     : size_(tokens.size()) {
-  const auto add_pieces = [&](uint32_t token, uint32_t end) {
-    const std::string_view between(text + tokens[token], text + end);
-    for (uint32_t offset = 0; offset < between.size(); offset += sizeof(Piece::bytes)) {
-      Piece& piece = pieces_.emplace_back(Piece{token, offset, {}, {}});
-      const size_t size =
-          between.copy(reinterpret_cast<char*>(piece.bytes.data()), sizeof piece.bytes, offset);
-      std::memset(piece.mask.data(), 0xff, size);
+  const auto add_steps = [&](uint32_t token, uint32_t end) {
+    for (std::string_view fixed(text + tokens[token], text + end); !fixed.empty();) {
+      Step& step = steps_.emplace_back();
+      step.size = fixed.copy(reinterpret_cast<char*>(step.bytes.data()), sizeof step.bytes);
+      std::memset(step.mask.data(), 0xff, step.size);
+      fixed.remove_prefix(step.size);
     }
   };
   uint32_t after_value = 0;
   for (const Value& value : values) {
-    add_pieces(after_value, tokens[value.token]);
+    add_steps(after_value, tokens[value.token]);
+    steps_.back().token = value.token;
+    steps_.back().place = value.place;
     after_value = value.token + 1;
-    if (value.place < 0) {
-      unwanted_.push_back(value.token);
-    } else {
-      wanted_.push_back(value);
-    }
   }
-  add_pieces(after_value, tokens.back() + 1);
+  add_steps(after_value, tokens.back() + 1);
 }
 
 }  // namespace sketchdb

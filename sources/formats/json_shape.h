@@ -29,48 +29,44 @@ class JsonShape {
   // The number of its tokens.
   size_t size() const { return size_; }
 
-  // Whether the record at `tokens` has this shape. A mismatch stops it before it passes their end.
-  bool matches(const char* text, const uint32_t* tokens) const {
-    for (const Piece& piece : pieces_) {
-      const char* at = text + tokens[piece.token] + piece.offset;
-      if ((((load<uint64_t>(at) ^ piece.bytes[0]) & piece.mask[0]) |
-           ((load<uint64_t>(at + 8) ^ piece.bytes[1]) & piece.mask[1])) != 0)
-        return false;
-    }
-    return size_ > 0;
-  }
-
-  // Takes the wanted values of a record that matches and has no escapes. False if it has a value
-  // that needs a closer look.
-  bool pick(const char* text, const uint32_t* tokens, std::string_view* values) const {
-    for (const uint32_t token : unwanted_) {
-      const char* start = text + tokens[token];
-      if (*start != '"' && !starts_json_number(*start) &&
-          !is_json_word({start, text + tokens[token + 1]}))
-        return false;
-    }
-    for (const Value& value : wanted_) {
-      const char* start = text + tokens[value.token];
-      const char* end = text + tokens[value.token + 1];
-      if (static_cast<uint8_t>(end[-1]) <= ' ') return false;
+  // If the record at `tokens` has this shape, takes its wanted values, escapes and all, and returns
+  // its end. Otherwise null, with `values` spoiled. A mismatch stops it before the tokens end.
+  const char* match(const char* text, const uint32_t* tokens, std::string_view* values) const {
+    if (steps_.empty()) return nullptr;
+    const char* at = text + tokens[0];
+    for (const Step* step = steps_.data();; ++step) {
+      if ((((load<uint64_t>(at) ^ step->bytes[0]) & step->mask[0]) |
+           ((load<uint64_t>(at + 8) ^ step->bytes[1]) & step->mask[1])) != 0)
+        return nullptr;
+      if (step->token == 0) [[unlikely]] {
+        at += step->size;
+        if (step == &steps_.back()) return at;
+        continue;
+      }
+      const char* start = text + tokens[step->token];
+      at = text + tokens[step->token + 1];
       if (*start == '"') {
-        values[value.place] = {start + 1, end - 1};
-      } else if (starts_json_number(*start) || is_json_word({start, end})) {
-        values[value.place] = {start, *start == 'n' ? start : end};
+        if (step->place < 0) continue;
+        if (at[-1] != '"') return nullptr;
+        values[step->place] = {start + 1, at - 1};
+      } else if (starts_json_number(*start) || is_json_word({start, at})) {
+        if (step->place < 0) continue;
+        if (static_cast<uint8_t>(at[-1]) <= ' ') return nullptr;
+        values[step->place] = {start, *start == 'n' ? start : at};
       } else {
-        return false;
+        return nullptr;
       }
     }
-    return true;
   }
 
  private:
-  // Up to 16 bytes that stand at a fixed distance from a token.
-  struct Piece {
-    uint32_t token;
-    uint32_t offset;
-    std::array<uint64_t, 2> bytes;
-    std::array<uint64_t, 2> mask;
+  // Up to 16 bytes of fixed text, and then a value unless `token` is zero.
+  struct Step {
+    std::array<uint64_t, 2> bytes{};
+    std::array<uint64_t, 2> mask{};
+    size_t size = 0;
+    uint32_t token = 0;
+    int32_t place = -1;
   };
 
   static bool is_json_word(std::string_view word) {
@@ -78,9 +74,7 @@ class JsonShape {
   }
 
   size_t size_ = 0;
-  std::vector<Piece> pieces_;
-  std::vector<uint32_t> unwanted_;
-  std::vector<Value> wanted_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace sketchdb

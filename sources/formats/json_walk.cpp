@@ -55,6 +55,7 @@ const char* JsonWalk::walk_record(std::string_view* values) {
   const Token first = next_;
   if (text_[*first] != '{') return nullptr;
   values_ = values;
+  std::fill_n(values, keys_.size(), std::string_view());
   learning_ = misses_++ % kMissesPerLesson == 0;
   learned_.clear();
   const Token after = object(first, keys_.top(), 0);

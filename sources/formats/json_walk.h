@@ -20,14 +20,11 @@ class JsonWalk {
   const char* record(const char* at, std::string_view* values) {
     const Token first = next_;
     if (text_ + *first != at) return nullptr;
-    if (shape_.matches(text_, first)) [[likely]] {
-      const char* end = text_ + first[shape_.size() - 1] + 1;
-      if (shape_.pick(text_, first, values) && (end <= backslash_ || unescape(values, end))) {
-        next_ += shape_.size();
-        return end;
-      }
-    }
-    return walk_record(values);
+    const char* end = shape_.match(text_, first, values);
+    if (end == nullptr || (end > backslash_ && !unescape(values, end))) [[unlikely]]
+      return walk_record(values);
+    next_ += shape_.size();
+    return end;
   }
 
   // Moves on to the first token from `at` on.
