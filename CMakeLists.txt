@@ -39,7 +39,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   libcrypto libxxhash libzstd re2 sqlite3 yaml-cpp zlib)
 find_library(CCTZ cctz REQUIRED)
 
-# A folder may include only from those before it; tests/layout_test.cpp checks that.
+# A folder may include only from those before it; tests/test_layout.py checks that.
 set(FOLDERS sketches model store query sources sinks agent audit)
 list(TRANSFORM FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${PATTERNS})

@@ -35,7 +35,7 @@ void complain(std::string_view message) { remark(fmt::format("sketchdb: {}", mes
 
 const std::atomic<bool>& stop_on_signal() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(number, nullptr, &action);
     if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // Under nohup.
     action.sa_handler = [](int /*number*/) { stop_requested = true; };

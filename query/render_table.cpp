@@ -116,7 +116,7 @@ std::string render_groups(const Result& result) {
   std::vector<std::pair<size_t, std::string Entry::*>> parts;
   for (size_t i = 0; i < result.columns.size(); ++i) {
     const Column& column = result.columns[i];
-    const auto add = [&](std::string heading, std::string Entry::*part) {
+    const auto add = [&](std::string heading, std::string Entry::* part) {
       if (part == &Entry::value) grid.align_right(parts.size());
       headings.push_back(std::move(heading));
       parts.emplace_back(i, part);

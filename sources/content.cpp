@@ -20,7 +20,7 @@ constexpr size_t kLongestMagic = 4;
 }  // namespace
 
 Content::Content(File file) : file_(std::move(file)), buffer_(kBufferSize) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(file_.descriptor(), &status) != 0) fail_on_file("read", file_.name());
   regular_ = S_ISREG(status.st_mode);
   // Fewer, larger reads; where the system refuses, the usual size serves.

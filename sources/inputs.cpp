@@ -15,7 +15,7 @@ namespace sketchdb {
 std::vector<std::optional<uint64_t>> check_inputs(const std::vector<std::string>& paths) {
   std::vector<std::optional<uint64_t>> sizes;
   for (const std::string& path : paths) {
-    struct stat status {};
+    struct stat status{};
     if (path != "-" && (stat(path.c_str(), &status) != 0 || access(path.c_str(), R_OK) != 0)) {
       fail_on_file("read", path);
     }

@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool still_has_its_name(const File& file) {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return fstat(file.descriptor(), &opened) == 0 && stat(file.name().c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
 }

@@ -1,0 +1,55 @@
+# Shared by the scripts: installs what is missing, and builds.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+BUILD_PACKAGES=(
+  g++ cmake ninja-build ccache pkg-config tzdata
+  libcctz-dev libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libmimalloc-dev libre2-dev
+  libsimdjson-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev zlib1g-dev
+)
+
+# need_packages NAME...: Debian packages, as root or through sudo.
+need_packages() {
+  local missing=() package as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_python NAME REQUIREMENT...: a virtual environment in build/NAME, first on the PATH.
+need_python() {
+  local folder=$PWD/build/$1
+  shift
+  if [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]]; then
+    need_packages python3 python3-venv ca-certificates
+    python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+    echo "$*" >"$folder/installed"
+  fi
+  PATH=$folder/bin:$PATH
+}
+
+# configure NAME CMAKE_OPTION...: sets up build/NAME.
+configure() {
+  local name=$1
+  shift
+  need_packages "${BUILD_PACKAGES[@]}"
+  cmake -S . -B "build/$name" -G Ninja --log-level=WARNING "$@" >&2
+}
+
+# build NAME [TARGET...]
+build() {
+  ninja -C "build/$1" -j "$(nproc)" "${@:2}" >&2
+}
