@@ -36,7 +36,7 @@ find_package(simdjson REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libxxhash libzstd re2 sqlite3 yaml-cpp zlib)
+  libcrypto libhwy libhwy-contrib libxxhash libzstd re2 sqlite3 yaml-cpp zlib)
 find_library(CCTZ cctz REQUIRED)
 
 # A folder may include only from those before it; tests/test_layout.py checks that.
@@ -67,10 +67,17 @@ if(NOT SKETCHDB_SANITIZE)
 endif()
 set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
 
-add_executable(make_day bench/make_day.cpp)
-target_link_libraries(make_day PRIVATE fmt::fmt)
+# The benchmark's own programs are built only when asked for by name.
+set(PROGRAMS sketchdb)
+file(GLOB BENCH_SOURCES CONFIGURE_DEPENDS bench/*.cpp)
+foreach(source IN LISTS BENCH_SOURCES)
+  cmake_path(GET source STEM program)
+  add_executable(${program} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${program} PRIVATE sketchdb_core)
+  list(APPEND PROGRAMS ${program})
+endforeach()
 
-foreach(target sketchdb_core sketchdb make_day)
+foreach(target sketchdb_core ${PROGRAMS})
   # Fused multiply-adds would make answers differ between x86-64 and arm64.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -ffp-contract=off)
   set_property(TARGET ${target} PROPERTY COMPILE_WARNING_AS_ERROR ${SKETCHDB_WERROR})
