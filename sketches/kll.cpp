@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sketches/hash.h"
+#include "sketches/sort_numbers.h"
 
 namespace sketchdb {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 constexpr int kRolledUpFactor = 8;
 constexpr uint8_t kNarrowestLevel = 8;
 constexpr size_t kMostLevels = 61;
-constexpr double kAzuma95 = 2.7162;  // sqrt(2 ln 40)
+constexpr double kAzuma95 = 2.716204;  // sqrt(2 ln 40)
 
 constexpr uint8_t kFamily = 15;
 constexpr uint8_t kEmpty = 1;
@@ -37,14 +38,24 @@ uint64_t shrink(uint64_t k, size_t depth) {
   return depth <= kDeepestStep ? step(k, depth) : step(step(k, depth / 2), depth - depth / 2);
 }
 
-// Levels are sorted runs laid end to end, and mostly there are only two.
 void sort_level(std::vector<double>& items) {
-  const auto second_run = std::is_sorted_until(items.begin(), items.end());
-  if (std::is_sorted(second_run, items.end())) {
-    std::inplace_merge(items.begin(), second_run, items.end());
-  } else {
-    std::sort(items.begin(), items.end());
+  if (!std::ranges::is_sorted(items)) sort_numbers(items);
+}
+
+// Merges every second item into a sorted level, from the back and without a branch on the values.
+void promote(std::span<const double> items, size_t first, std::vector<double>& level) {
+  size_t old = level.size();
+  size_t left = (items.size() - first + 1) / 2;
+  level.resize(old + left);
+  while (old > 0 && left > 0) {
+    const double resident = level[old - 1];
+    const double newcomer = items[first + 2 * (left - 1)];
+    level[old + left - 1] = std::max(newcomer, resident);
+    const auto resident_moved = static_cast<size_t>(resident > newcomer);
+    old -= resident_moved;
+    left -= 1 - resident_moved;
   }
+  for (size_t i = 0; i < left; ++i) level[i] = items[first + 2 * i];
 }
 
 }  // namespace
@@ -99,9 +110,7 @@ void Kll::compact(size_t level) {
   // The data stirs the coin too, so that sketches that happen to share a seed still differ.
   coins_ = scramble(coins_ + std::bit_cast<uint64_t>(items[items.size() / 2]) + extent_.count);
   const size_t odd_one = items.size() % 2;
-  for (size_t i = odd_one + (coins_ >> 63U); i < items.size(); i += 2) {
-    levels_[level + 1].push_back(items[i]);
-  }
+  promote(items, odd_one + (coins_ >> 63U), levels_[level + 1]);
   items.resize(odd_one);
   worst_case_ += uint64_t{1} << level;
   variance_ += std::ldexp(1.0, 2 * static_cast<int>(level));
@@ -117,16 +126,23 @@ void Kll::trim() {
 }
 
 Interval Kll::locate(uint64_t rank) const {
-  std::vector<std::pair<double, uint64_t>> items;
-  items.reserve(retained());
-  for (size_t level = 0; level < levels_.size(); ++level) {
-    for (const double value : levels_[level]) items.emplace_back(value, uint64_t{1} << level);
-  }
-  std::sort(items.begin(), items.end());
-  uint64_t passed = 0;
-  for (auto& item : items) item.second = passed += item.second;
+  std::vector<std::vector<double>> sorted = levels_;
+  for (auto& items : sorted) sort_level(items);
+  const auto weight_up_to = [&](double value) {
+    uint64_t weight = 0;
+    for (size_t level = 0; const auto& items : sorted) {
+      const auto count = std::ranges::upper_bound(items, value) - items.begin();
+      weight += static_cast<uint64_t>(count) << level++;
+    }
+    return weight;
+  };
   const auto at = [&](uint64_t wanted) {
-    return std::ranges::lower_bound(items, wanted, {}, &std::pair<double, uint64_t>::second)->first;
+    double least = extent_.max;
+    for (const auto& items : sorted) {
+      const auto found = std::ranges::lower_bound(items, wanted, {}, weight_up_to);
+      if (found != items.end()) least = std::min(least, *found);
+    }
+    return least;
   };
 
   const auto slack = std::min(worst_case_, static_cast<uint64_t>(kAzuma95 * std::sqrt(variance_)));
@@ -161,11 +177,13 @@ void Kll::write(ByteWriter& out) const {
 
 void Kll::read(ByteReader& in) {
   const auto preamble = in.get<Preamble>();
-  require(preamble.family == kFamily && preamble.narrowest_level == kNarrowestLevel,
+  const bool single = (preamble.flags & kSingleItem) != 0;
+  require(preamble.family == kFamily && preamble.serial_version == (single ? 2 : 1) &&
+              preamble.narrowest_level == kNarrowestLevel,
           "not a KLL image");
   require(preamble.k == k_, "the KLL sketch has another k");
   if ((preamble.flags & kEmpty) != 0) return;
-  if ((preamble.flags & kSingleItem) != 0) {
+  if (single) {
     add({{}, {}, in.get<double>()}, 1);
     return extent_.verify();
   }

@@ -36,8 +36,7 @@ class Kll final : public RankedSketch {
   void read_levels(ByteReader& in);
 
   uint16_t k_;
-  uint16_t
-      least_k_;  // Of all that compacted into this; DataSketches derives its own bound from it.
+  uint16_t least_k_;  // Of all that compacted into this; DataSketches' own bound needs it.
   uint64_t coins_;
   double variance_ = 0;      // The sum of 4^h over all compactions.
   uint64_t worst_case_ = 0;  // The sum of 2^h: tighter than Azuma after very few of them.
