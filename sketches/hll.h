@@ -30,8 +30,8 @@ class Hll final : public Sketch {
 
  private:
   size_t register_count() const { return size_t{1} << static_cast<unsigned>(precision_); }
-  // DataSketches turns dense past the same count.
-  size_t most_coupons() const { return register_count() * 3 / 32; }
+  // DataSketches turns dense past the same count. Below p = 8 it reads no set, only a list.
+  size_t most_coupons() const { return precision_ < 8 ? 7 : register_count() * 3 / 32; }
   void add_coupon(uint32_t coupon);
 
   [[gnu::noinline]] void make_room();

@@ -66,8 +66,10 @@ Interval estimate_from_coupons(size_t distinct_coupons) {
   // Two items share a coupon once in 3 x 2^26 pairs; each such pair hides one item.
   const auto seen = static_cast<double>(distinct_coupons);
   const double hidden = seen * seen / (6 * 0x1p26);
-  return {seen + poisson_quantile(hidden, 0.5), seen + poisson_quantile(hidden, 0.025),
-          seen + poisson_quantile(hidden, 0.975)};
+  const double fewest = poisson_quantile(hidden, 0.025);
+  // A lower end that cannot miss leaves all of the 5% to the upper one.
+  return {seen + poisson_quantile(hidden, 0.5), seen + fewest,
+          seen + poisson_quantile(hidden, fewest == 0 ? 0.95 : 0.975)};
 }
 
 Interval estimate_from_registers(std::span<const uint8_t> registers) {
