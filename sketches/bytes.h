@@ -90,12 +90,14 @@ class ByteReader {
   }
   uint64_t varint() {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+    for (unsigned shift = 0; shift < 63; shift += 7) {
       const auto byte = get<uint8_t>();
       value |= uint64_t{byte & 0x7fU} << shift;
       if (byte < 0x80) return value;
     }
-    throw Error("a number is longer than 64 bits");
+    const uint64_t last = get<uint8_t>();
+    require(last <= 1, "a number is longer than 64 bits");
+    return value | last << 63U;
   }
   std::string_view sized() { return bytes(varint()); }
   size_t remaining() const { return rest_.size(); }

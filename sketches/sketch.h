@@ -38,8 +38,7 @@ class Sketch {
   // Shrinks to the size that is stored.
   virtual void trim() {}
 
-  // Writes a trimmed sketch. read() fills a new one, and throws Error on bytes that it cannot
-  // trust.
+  // Writes a trimmed sketch. read() fills a new one, or throws Error on impossible bytes.
   virtual void write(ByteWriter& out) const = 0;
   virtual void read(ByteReader& in) = 0;
 

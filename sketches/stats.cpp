@@ -51,20 +51,23 @@ void Stats::read(ByteReader& in) {
   residue_ = in.get<double>();
 }
 
+// The product's rounding error is added too, since it would show where the two nearly cancel.
+double Stats::sum_plus(double count, double value) const {
+  Stats copy = *this;
+  copy.accumulate(count * value);
+  copy.accumulate(std::fma(count, value, -(count * value)));
+  return copy.sum();
+}
+
 Interval Stats::sum_with(const Stats& maybe, double share) const {
   if (maybe.empty()) return Interval::exactly(sum());
   Stats all = *this;
   all.merge(maybe);
   const Extent& unsure = maybe.extent_;
   const auto count = static_cast<double>(unsure.count);
-  const auto shifted = [&](double by) {
-    Stats copy = *this;
-    copy.accumulate(by);
-    return copy.sum();
-  };
   return outward({sum() + share * maybe.sum(),
-                  unsure.max <= 0 ? all.sum() : shifted(count * std::min(unsure.min, 0.0)),
-                  unsure.min >= 0 ? all.sum() : shifted(count * std::max(unsure.max, 0.0))});
+                  unsure.max <= 0 ? all.sum() : sum_plus(count, std::min(unsure.min, 0.0)),
+                  unsure.min >= 0 ? all.sum() : sum_plus(count, std::max(unsure.max, 0.0))});
 }
 
 Interval Stats::avg_with(const Stats& maybe, double share) const {
@@ -72,9 +75,10 @@ Interval Stats::avg_with(const Stats& maybe, double share) const {
   const auto m = static_cast<double>(maybe.extent_.count);
   if (maybe.empty()) return Interval::exactly(sum() / n);
   if (empty()) return outward({maybe.sum() / m, maybe.extent_.min, maybe.extent_.max});
+  // An overflow gives NaN, which min and max pass on only from their first argument.
   return outward({(sum() + share * maybe.sum()) / (n + share * m),
-                  std::min(sum() / n, (sum() + m * maybe.extent_.min) / (n + m)),
-                  std::max(sum() / n, (sum() + m * maybe.extent_.max) / (n + m))});
+                  std::min(sum_plus(m, maybe.extent_.min) / (n + m), sum() / n),
+                  std::max(sum_plus(m, maybe.extent_.max) / (n + m), sum() / n)});
 }
 
 Interval Stats::min_with(const Stats& maybe) const {
@@ -96,7 +100,8 @@ Answer Stats::ask(const Question& question, const Sketch& maybe, double share) c
   if (question.measure == Measure::kMax) return Answer::of(max_with(unsure), bound);
   const Interval result =
       question.measure == Measure::kSum ? sum_with(unsure, share) : avg_with(unsure, share);
-  if (!std::isfinite(result.value + result.lower + result.upper)) {
+  if (!std::isfinite(result.value) || !std::isfinite(result.lower) ||
+      !std::isfinite(result.upper)) {
     return Answer::null("the sum is too large for a double; min and max can still be asked");
   }
   return Answer::of(result, bound);

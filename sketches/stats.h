@@ -1,5 +1,5 @@
 // Count, sum, least and greatest. The sum carries its own rounding error in a second double, so the
-// order of events and merges does not show in it.
+// order of events and merges shows in it only if it needs more than about 30 digits.
 #pragma once
 
 #include "sketches/fold.h"
@@ -25,6 +25,7 @@ class Stats final : public Sketch {
  private:
   void accumulate(double value);
   double sum() const { return sum_ + residue_; }
+  double sum_plus(double count, double value) const;
   Interval sum_with(const Stats& maybe, double share) const;
   Interval avg_with(const Stats& maybe, double share) const;
   Interval min_with(const Stats& maybe) const;

@@ -16,6 +16,7 @@ constexpr double kRoundingShare = 1e-9;
 
 constexpr uint8_t kFamily = 10;
 constexpr uint8_t kEmpty = 5;
+constexpr const char* kImpossibleWeight = "a top-k weight is impossible";
 
 struct Preamble {
   uint8_t words;
@@ -49,7 +50,7 @@ double largest_dropped(std::span<const KeyCounts::Entry> entries, size_t k) {
 
 double read_weight(ByteReader& in) {
   const auto weight = in.get<double>();
-  require(weight >= 0, "a top-k weight is impossible");
+  require(weight >= 0, kImpossibleWeight);
   return weight;
 }
 
@@ -178,7 +179,9 @@ void TopK::read(ByteReader& in) {
   counts_.make_room(count);
   for (uint32_t i = 0; i < count; ++i) {
     const std::string_view key = in.bytes(in.get<uint32_t>());
-    counts_.add(key, KeyStart::of(key), 0, static_cast<double>(counters.get<uint64_t>()));
+    const auto excess = static_cast<double>(counters.get<uint64_t>());
+    require(excess > 0, kImpossibleWeight);
+    counts_.add(key, KeyStart::of(key), 0, excess);
   }
 
   fractional_ = in.get<uint8_t>() == 0;
@@ -192,6 +195,7 @@ void TopK::read(ByteReader& in) {
   for (Entry& listed : counts_.entries()) {
     listed.seen = read_weight(in);
     listed.excess = read_weight(in);
+    require(listed.excess > 0, kImpossibleWeight);
   }
 }
 
