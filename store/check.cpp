@@ -24,6 +24,7 @@ class Checker {
       }
     });
     attempt([&] { tables_.each_stream([&](const Stream& /*stream*/) { ++report_.streams; }); });
+    attempt([&] { tables_.gaps(); });
     for (size_t tier = 0; tier < file_.schema().tiers.size(); ++tier) {
       attempt([&] { check_tier(tier); });
     }

@@ -94,9 +94,15 @@ std::vector<TierMarks> Store::settled_marks(const Tiers& tiers, const State& sta
 
 Receipt Store::commit(Batch batch) {
   return transact([&](Tiers& tiers, State& state, Receipt& receipt) {
+    std::map<std::string_view, uint64_t> reached;  // A stream may have several ranges in a row.
     for (const Range& range : batch.ranges) {
-      receipt.standing.push_back(tables_.stream(range.stream).value_or(Stream{range.stream, {}}));
-      if (receipt.standing.back().position.offset != range.from) receipt.taken = false;
+      const auto [at, first] = reached.try_emplace(range.stream);
+      if (first) {
+        receipt.standing.push_back(tables_.stream(range.stream).value_or(Stream{range.stream, {}}));
+        at->second = receipt.standing.back().position.offset;
+      }
+      if (at->second != range.from || range.to.offset < range.from) receipt.taken = false;
+      at->second = range.to.offset;
     }
     if (!receipt.taken) return;
     receipt.standing.clear();

@@ -26,7 +26,7 @@ CREATE TABLE streams (
   name BLOB PRIMARY KEY, position INTEGER, family BLOB, digest BLOB, checksum INTEGER, marks BLOB);
 CREATE INDEX streams_by_family ON streams (family, length(marks));
 CREATE INDEX streams_in_first_line ON streams (name) WHERE length(marks) = 0 AND family != x'';
-CREATE TABLE gaps (first INTEGER, last INTEGER, cause BLOB);
+CREATE TABLE gaps (first INTEGER, last INTEGER, checksum INTEGER, cause BLOB);
 )";
 
 const std::string kSelectHeads =
@@ -58,6 +58,7 @@ Schema load_schema(Database& database) {
     throw Error(path + ": not a sketchdb file");
   }
   if (const int64_t version = database.integer("PRAGMA user_version"); version != kFormatVersion) {
+    if (version < 1) damaged(database, "its format version", "there is no such version");
     throw Error(
         fmt::format("{}: its format is version {} and this release reads {}; upgrade sketchdb",
                     path, version, kFormatVersion));
@@ -81,6 +82,10 @@ uint64_t head_checksum(size_t tier, const CellHead& cell, uint64_t body_checksum
 uint64_t stream_checksum(const Stream& stream) {
   const Position& at = stream.position;
   return xxh3(stream.name, xxh3(at.family, xxh3(at.digest, xxh3(at.marks, at.offset))));
+}
+
+uint64_t gap_checksum(const Gap& gap) {
+  return xxh3(gap.cause, xxh3({reinterpret_cast<const char*>(&gap.times), sizeof gap.times}));
 }
 
 // Damaged numbers may overflow before the checksum has refused them.
@@ -258,15 +263,19 @@ void Tables::save_stream(const Stream& stream) {
 }
 
 std::vector<Gap> Tables::gaps() {
-  Rows rows = database_.select("SELECT first, last + 1, cause FROM gaps ORDER BY first");
+  Rows rows = database_.select("SELECT first, last, checksum, cause FROM gaps ORDER BY first");
   std::vector<Gap> gaps;
-  while (rows.next())
-    gaps.push_back({{rows.integer(0), rows.integer(1)}, std::string(rows.bytes(2))});
+  while (rows.next()) {
+    gaps.push_back(
+        {{rows.integer(0), wrapping_sum(rows.integer(1), 1)}, std::string(rows.bytes(3))});
+    if (gap_checksum(gaps.back()) != rows.count(2)) damaged(database_, "a gap", "wrong checksum");
+  }
   return gaps;
 }
 
 void Tables::add_gap(const Gap& gap) {
-  database_.run("INSERT INTO gaps VALUES (?, ?, ?)", gap.times.from, gap.times.to - 1, gap.cause);
+  database_.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", gap.times.from, gap.times.to - 1,
+                gap_checksum(gap), gap.cause);
 }
 
 }  // namespace sketchdb
