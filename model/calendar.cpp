@@ -133,16 +133,25 @@ Time Calendar::shift(Time time, Period period, int sign) const {
 }
 
 std::string Calendar::rfc3339(Time time) const {
-  const Duration offset = to_local(time) - time;
+  Duration offset = to_local(time) - time;
+  if (offset % kMinute != 0) offset = 0;  // Old local mean times have seconds, which it cannot say.
   return format_local(time + offset, 'T') + (offset == 0 ? "Z" : format_offset(offset));
 }
 
 std::string Calendar::literal(Time time) const {
   const Time local = to_local(time);
   std::string text = format_local(local, ' ');
-  if (from_local(local) != time) return text + format_offset(local - time);
+  if (is_repeat(time)) return text + format_offset(local - time);
   if (local % kMinute == 0) text.resize(text.size() - (local % kDay == 0 ? 9 : 3));
   return text;
+}
+
+std::string Calendar::label(Time start, Period period, bool with_offset) const {
+  const Time local = to_local(start);
+  std::string text = format_local(local, ' ');
+  if (period.width % kDay == 0) return text.substr(0, text.find(' '));
+  if (period.width % kMinute == 0) text.resize(text.rfind(':'));
+  return with_offset ? text + format_offset(local - start) : text;
 }
 
 }  // namespace sketchdb

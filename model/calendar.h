@@ -32,6 +32,12 @@ class Calendar {
   // As short as it can be written in SQL: "2026-06-01", "2026-06-01 12:00", "2026-06-01 12:00:07".
   std::string literal(Time time) const;
 
+  // The start of a bucket, in one form for all buckets of that period.
+  std::string label(Time start, Period period, bool with_offset) const;
+
+  // Whether the clock has shown this reading before, so that only its offset tells them apart.
+  bool is_repeat(Time time) const { return from_local(to_local(time)) != time; }
+
  private:
   // The offset from UTC that holds from `start` until the next era.
   struct Era {

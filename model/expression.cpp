@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace sketchdb {
 namespace {
@@ -32,14 +33,15 @@ class Parser {
   }
 
   // Everything that walks the tree recurses, so its depth is capped here.
-  void descend() {
-    if (++depth_ <= kDeepest) return;
+  void reach(int depth) {
+    deepest_ = std::max(deepest_, depth);
+    if (depth <= kDeepest) return;
     throw SqlError(tokens_.peek().source,
                    fmt::format("the expression nests more than {} levels deep", kDeepest));
   }
 
   Expression nested(Rule rule) {
-    descend();
+    reach(++depth_);
     Expression result = (this->*rule)();
     --depth_;
     return result;
@@ -128,15 +130,15 @@ class Parser {
 
   Expression chain(std::string_view one, std::string_view other, Rule operand) {
     const Token& start = tokens_.peek();
-    const int depth = depth_;
+    const int deepest_outside = std::exchange(deepest_, depth_);
     Expression result = (this->*operand)();
     while (tokens_.at(one) || tokens_.at(other)) {
-      descend();
       std::string symbol = tokens_.take().value;
       Expression right = (this->*operand)();
       result = operation(std::move(symbol), start, std::move(result), std::move(right));
+      reach(deepest_ + 1);  // Each link pushes all that came before it one level down.
     }
-    depth_ = depth;
+    reach(deepest_outside);
     return result;
   }
 
@@ -208,6 +210,9 @@ class Parser {
       return leaf(Expression::kBoolean, start.value, start);
     }
     if (start.value == "null") return leaf(Expression::kNull, {}, start);
+    if (start.value == "current_date" || start.value == "current_timestamp") {
+      return leaf(Expression::kCall, start.value, start);
+    }
     if (start.value == "case") {
       throw SqlError(
           start.source,
@@ -229,7 +234,7 @@ class Parser {
       throw SqlError(tokens_.peek().source,
                      fmt::format("DISTINCT would be exact, and the events are gone; write "
                                  "approx_count_distinct({})",
-                                 tokens_.peek(1).source));
+                                 tokens_.peek(tokens_.at("(", 1) ? 2 : 1).source));
     }
     if (tokens_.accept(")")) return;
     do {
@@ -264,6 +269,7 @@ class Parser {
 
   Tokens& tokens_;
   int depth_ = 0;
+  int deepest_ = 0;  // Within the chain being read.
 };
 
 }  // namespace

@@ -27,6 +27,9 @@ namespace {
 using Node = Predicate::Node;
 using Accepts = std::function<bool(std::string_view)>;
 
+// The whole condition is tested between each two of them.
+constexpr size_t kMostInstants = 1000;
+
 Outcomes known(bool truth) { return {truth, !truth, false}; }
 Outcomes negated(Outcomes of) { return {of.can_be_false, of.can_be_true, of.can_be_null}; }
 
@@ -195,7 +198,10 @@ class Compiler {
       if (symbol != "=") symbol[0] = symbol[0] == '<' ? '>' : '<';
       return compare(right, symbol, left);
     }
-    if (!vocabulary_.place_of(left)) return on_time(symbol, vocabulary_.instant(right));
+    if (!vocabulary_.place_of(left)) {
+      if (++instants_ > kMostInstants) right.fail("a condition compares at most 1,000 times");
+      return on_time(symbol, vocabulary_.instant(right));
+    }
     if (!is_literal(right)) {
       right.fail(right.kind == Expression::kName
                      ? fmt::format("text goes in single quotes: {}", quote(right.text))
@@ -215,12 +221,25 @@ class Compiler {
 
   const Vocabulary& vocabulary_;
   std::vector<Time>& cuts_;
+  size_t instants_ = 0;
 };
 
 }  // namespace
 
 Predicate::Predicate(const Expression& condition, const Vocabulary& vocabulary) {
   root_ = std::make_shared<const Node>(Compiler(vocabulary, cuts_).compile(condition));
+}
+
+Predicate Predicate::within(Span window) const {
+  Node all = node_of(Node::kAll, {node_of(Node::kDuring)});
+  all.parts[0].during = window;
+  if (root_) all.parts.push_back(*root_);
+  Predicate result = *this;
+  result.root_ = std::make_shared<const Node>(std::move(all));
+  for (const Time end : {window.from, window.to}) {
+    if (end > kStartOfTime && end < kEndOfTime) result.cuts_.push_back(end);
+  }
+  return result;
 }
 
 Outcomes Predicate::test(std::span<const std::string_view> values, Time time) const {

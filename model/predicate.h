@@ -37,6 +37,9 @@ class Predicate {
 
   bool is_trivial() const { return !root_; }
 
+  // The same, AND the time lies in `window`.
+  Predicate within(Span window) const;
+
   // An empty value is NULL.
   Outcomes test(std::span<const std::string_view> values, Time time) const;
   // For any values at all.

@@ -34,22 +34,22 @@ void open_for_gap(Answer& answer, bool is_count) {
 }  // namespace
 
 Answerer::Answerer(Snapshot& file, const Plan& plan, const Segments& segments, Result& result)
-    : file_(file), plan_(plan), segments_(segments), result_(result) {
+    : file_(file), plan_(plan), segments_(segments) {
   const Calendar& calendar = file.calendar();
   for (Gap& gap : file.tables().gaps()) {
     if (!asks_about({}, gap.times)) continue;
-    result_.note(fmt::format(
+    result.note(fmt::format(
         "events between {} and {} are missing ({}), so answers there are open-ended",
         calendar.literal(gap.times.from), calendar.literal(gap.times.to - 1), gap.cause));
     gaps_.push_back(std::move(gap));
   }
   if (asks_about({}, file.state().expired)) {
-    result_.note(fmt::format("events before {} have expired, and are left out",
-                             calendar.literal(file.state().marks.back().complete_from)));
+    result.note(fmt::format("events before {} have expired, and are left out",
+                            calendar.literal(file.state().marks.back().complete_from)));
   }
   if (const std::string reason = unknowable({}, kAllTime);
       result.grouped && !reason.empty() && !asks_about({}, file.state().expired)) {
-    result_.note(reason);
+    result.note(reason);
   }
 }
 
@@ -103,7 +103,7 @@ Answer Answerer::without_values(const Aggregate& aggregate, const SketchSpec& sp
   return Answer::null(reason);
 }
 
-Answer Answerer::ask_sketch(const Aggregate& aggregate, size_t slot, const Pool& pool) {
+Answer Answerer::ask_sketch(const Aggregate& aggregate, size_t slot, const Pool& pool) const {
   const size_t index = plan_.pools[aggregate.pool].sketches[slot];
   const SketchSpec& spec = file_.schema().sketches[index];
   if (slot < pool.lacking_until.size() && pool.lacking_until[slot] != kStartOfTime) {
@@ -126,15 +126,10 @@ Answer Answerer::ask_sketch(const Aggregate& aggregate, size_t slot, const Pool&
       *end = std::min(*end, static_cast<double>(events));
     values.lower = std::min(values.lower, static_cast<double>(pool.in.events));
   }
-  if (answer.ranking && answer.ranking->keys.size() < aggregate.question.keys &&
-      answer.ranking->unlisted_upper > 0) {
-    result_.note(fmt::format(
-        "fewer keys of {} stand out than were asked for; a larger k keeps more", spec.field));
-  }
   return answer;
 }
 
-Answer Answerer::answer(const Aggregate& aggregate, const Pool& pool, Span bucket) {
+Answer Answerer::answer(const Aggregate& aggregate, const Pool& pool, Span bucket) const {
   const Predicate& filter = plan_.pools[aggregate.pool].filter;
   if (std::string reason = unknowable(filter, bucket); !reason.empty()) {
     return Answer::null(std::move(reason));

@@ -66,7 +66,7 @@ size_t Names::dimension(const Expression& name, std::string_view use) const {
   const std::string choices =
       schema_.dims.empty() ? "this file has none" : suggest(name.text, schema_.dims);
   if (name.kind != Expression::kName) {
-    name.fail(fmt::format("can only {} a dimension or the time; {}", use, choices));
+    name.fail(fmt::format("can only {} a dimension as it is, or the time; {}", use, choices));
   }
   name.fail(fmt::format("cannot {} {}: it is not a dimension{}; {}", use, quote(name.text),
                         find_field(name) ? ", and its values are kept only inside sketches" : "",
@@ -83,9 +83,13 @@ std::optional<Period> Names::time_unit(const Expression& expression) const {
     if (!is_time(expression.arguments[1])) expression.arguments[1].fail("expected ts here");
     return period_of(expression.arguments[0]);
   }
-  if (expression.kind != Expression::kName || find_dimension(expression)) return std::nullopt;
+  const bool call = expression.kind == Expression::kCall;
+  if (!call && (expression.kind != Expression::kName || find_dimension(expression)))
+    return std::nullopt;
   for (const char* unit : {"second", "minute", "hour", "day", "week", "month", "year"}) {
-    if (lower_case(expression.text) == unit) return parse_period(unit);
+    if (lower_case(expression.text) != unit) continue;
+    if (call) expression.fail(fmt::format("write {0} alone, or date_trunc('{0}', ts)", unit));
+    return parse_period(unit);
   }
   return std::nullopt;
 }
@@ -99,6 +103,11 @@ Time Names::instant(const Expression& expression) const {
   } else if (is_truncation(expression)) {
     return calendar_.bucket(instant(parts[1]), period_of(parts[0])).from;
   } else if (expression.kind == Expression::kOperator && (name == "+" || name == "-")) {
+    if (name == "-" && parts[1].kind == Expression::kNumber &&
+        parts[0].is(Expression::kOperator, "-") &&
+        parts[0].arguments[0].kind == Expression::kNumber) {
+      expression.fail("a date goes in single quotes: " + quote(expression.source));
+    }
     const Time moved =
         calendar_.shift(instant(parts[0]), period_of(parts[1]), name == "+" ? 1 : -1);
     if (std::abs(moved) < kFarthest) return moved;
@@ -117,7 +126,10 @@ Predicate Names::predicate(const Expression& condition) const {
     if (time_unit(name)) {
       name.fail("compare ts itself, as in ts >= '2026-06-01' AND ts < '2026-06-02'");
     }
-    if (name.kind == Expression::kCall) name.fail("conditions on aggregates go in HAVING");
+    if (name.kind == Expression::kCall) {
+      name.fail(
+          "WHERE and FILTER test a dimension or ts itself; conditions on aggregates go in HAVING");
+    }
     return dimension(name, "filter by");
   };
   return {condition, {place_of, [&](const Expression& constant) { return instant(constant); }}};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/text.h"
 #include "model/value.h"
@@ -13,6 +14,8 @@ namespace sketchdb {
 namespace {
 
 constexpr size_t kMostAggregates = 1000;
+// An alias stands for a copy of its formula, so a short query could grow without end.
+constexpr size_t kMostReusedTerms = 2000;
 
 class Planner {
  public:
@@ -125,8 +128,8 @@ class Planner {
     }
     if (const auto item = find_alias(expression);
         item && *item < plan_.columns.size() && !names_.find_dimension(expression)) {
-      if (size_of(plan_.formulas[*item]) > kMostAggregates)
-        expression.fail("this is too long to reuse");
+      if ((reused_terms_ += size_of(plan_.formulas[*item])) > kMostReusedTerms)
+        expression.fail("aliases may repeat at most 2,000 terms in all");
       return plan_.formulas[*item];
     }
     if (expression.kind == Expression::kName || names_.time_unit(expression)) {
@@ -181,6 +184,15 @@ class Planner {
 
   Column describe(const Formula& formula, std::string name) const {
     Column column{std::move(name), Column::kInterval, {}, formula.kind == Formula::kAggregate};
+    if (formula.kind == Formula::kConstant)
+      column.whole = formula.constant == std::floor(formula.constant);
+    if (formula.kind == Formula::kArithmetic) {
+      const Column left = describe(formula.operands[0], {});
+      const Column right = describe(formula.operands[1], {});
+      column.whole = left.whole && right.whole && formula.symbol != '/';
+      const bool adds = formula.symbol == '+' || formula.symbol == '-';
+      if (adds && left.unit == right.unit) column.unit = left.unit;
+    }
     if (formula.kind == Formula::kTime) column.shape = Column::kTime;
     if (formula.kind == Formula::kDimension) {
       const std::optional<FieldType> type = schema_.find_field(schema_.dims[formula.index])->type;
@@ -213,10 +225,33 @@ class Planner {
     return *place;
   }
 
-  void plan_having(const Expression& condition) {
+  bool is_measured(const Expression& side) const {
+    if (const std::optional<size_t> item = find_alias(side)) return !plan_.formulas[*item].is_key();
+    if (side.kind == Expression::kOperator) {
+      return std::ranges::any_of(side.arguments,
+                                 [&](const Expression& part) { return is_measured(part); });
+    }
+    return side.kind == Expression::kCall && !side.arguments.empty() && side.text != "date_trunc" &&
+           side.text != "time_bucket";
+  }
+
+  // A predicate compares a value with a constant, so `a > b` becomes `a - b > 0`.
+  void move_aggregates_left(Expression& condition) const {
+    if (condition.kind != Expression::kOperator) return;
+    std::vector<Expression>& sides = condition.arguments;
+    if (condition.text.find_first_of("=!<>") != 0) {
+      for (Expression& side : sides) move_aggregates_left(side);
+    } else if (is_measured(sides[1])) {
+      Expression difference{Expression::kOperator, "-", condition.source, std::move(sides), {}};
+      sides = {std::move(difference), {Expression::kNumber, "0", condition.source, {}, {}}};
+    }
+  }
+
+  void plan_having(Expression condition) {
+    move_aggregates_left(condition);
     const auto place_of = [&](const Expression& operand) -> std::optional<size_t> {
       if (operand.kind == Expression::kNumber)
-        operand.fail("write the aggregate first, as in count(*) > 100");
+        operand.fail("expected an aggregate or a key, as in count(*) > 100");
       const size_t place = scalar_place(operand);
       if (plan_.formulas[place].kind == Formula::kTime) return std::nullopt;
       return place;
@@ -230,6 +265,7 @@ class Planner {
   Names names_;
   Plan plan_;
   std::vector<std::optional<Expression>> filters_;  // One for each pool.
+  size_t reused_terms_ = 0;
 };
 
 }  // namespace

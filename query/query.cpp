@@ -2,21 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <unordered_map>
+#include <cmath>
 
-#include "model/text.h"
-#include "model/value.h"
-#include "query/answerer.h"
-#include "query/arithmetic.h"
-#include "query/arrange.h"
+#include "query/groups.h"
 
 namespace sketchdb {
 namespace {
 
-constexpr size_t kMostValues = 5'000'000;
-
-// Reads cells in order of time, and so holds the pools of only one time bucket at once.
+// Reads cells in order of time, and adds each to the pools that it is in or may be in.
 class Execution {
  public:
   Execution(Snapshot& file, const Plan& plan, Result& result)
@@ -26,7 +19,8 @@ class Execution {
         result_(result),
         segments_(plan),
         answerer_(file, plan, segments_, result),
-        maker_(schema_, 0, 0) {}
+        maker_(schema_, 0, 0),
+        groups_(plan, answerer_, maker_) {}
 
   void run() {
     if (plan_.group_period && !nests_in(schema_.tiers[0], *plan_.group_period)) {
@@ -34,19 +28,17 @@ class Execution {
                      fmt::format("the finest cells are {} wide; group by a multiple of that",
                                  format_duration(schema_.tiers[0].width)));
     }
-    if (!result_.grouped) groups_[""].resize(plan_.pools.size());
     for (const Stretch& stretch :
          cover(plan_, segments_, schema_, file_.calendar(), file_.state())) {
       file_.tables().scan(stretch.tier, stretch.starts,
                           [&](const StoredCell& cell) { take(cell); });
     }
-    finish_bucket();
-    result_.rows = arrange(plan_, std::move(rows_));
+    result_.rows = groups_.finish();
+    note_short_rankings();
+    note_dates_taken_for_days();
   }
 
  private:
-  using Group = std::vector<Pool>;
-
   Membership membership(const StoredCell& cell, std::span<const std::string_view> tuple,
                         const Predicate& filter) const {
     bool all = true;
@@ -83,21 +75,8 @@ class Execution {
                       width_name(schema_.tiers[finer].width), from,
                       width_name(schema_.tiers[cell.tier].width)));
     }
-    if (bucket_ != kAllTime && bucket_.contains(cell.bucket.from)) return;
-    finish_bucket();
-    bucket_ = file_.calendar().bucket(cell.bucket.from, *plan_.group_period);
-  }
-
-  Group& group_of(const StoredCell& cell, std::span<const std::string_view> tuple) {
-    std::string key;
-    ByteWriter out(key);
-    for (const size_t dim : plan_.group_dims) {
-      if (!cell.is_overflow()) out.sized(tuple[dim]);
-    }
-    if (cell.is_overflow() && !plan_.group_dims.empty()) key = kOverflowTuple;
-    Group& group = groups_[key];
-    group.resize(plan_.pools.size());
-    return group;
+    if (groups_.bucket() != kAllTime && groups_.bucket().contains(cell.bucket.from)) return;
+    groups_.enter(file_.calendar().bucket(cell.bucket.from, *plan_.group_period));
   }
 
   void take(const StoredCell& cell) {
@@ -123,7 +102,7 @@ class Execution {
     ++result_.tiers_read[cell.tier].cells;
     result_.bytes_read += sizeof(CellHead) + (needed.empty() ? 0 : cell.body_size);
 
-    Group& group = group_of(cell, tuple);
+    Groups::Group& group = groups_.of(cell, tuple);
     bool unsure = cell.is_overflow() && !plan_.group_dims.empty();
     for (size_t i = 0; i < group.size(); ++i) {
       if (memberships[i].kind == Membership::kOut) continue;
@@ -137,6 +116,19 @@ class Execution {
     if (unsure) explain_doubt(cell);
   }
 
+  // Whether the events of this overflow cell would be in doubt even if no range cut it.
+  bool asks_by_dimension(const StoredCell& cell) const {
+    bool asks = !plan_.group_dims.empty();
+    segments_.split(cell.times, [&](Span part) {
+      const auto open = [&](const Predicate& predicate) {
+        const Outcomes outcomes = predicate.test_time(part.from);
+        return outcomes.can_be_true && !outcomes.is_true();
+      };
+      asks = asks || open(plan_.where) || std::ranges::any_of(plan_.pools, open, &PoolPlan::filter);
+    });
+    return asks;
+  }
+
   void explain_doubt(const StoredCell& cell) {
     const std::string tier = width_name(schema_.tiers[cell.tier].width);
     size_t parts = 0;
@@ -146,7 +138,8 @@ class Execution {
           "the range cuts through {0} cells, whose events may lie on either side, so intervals are "
           "wider; start and end it on {0} edges to avoid that",
           tier));
-    } else {
+    }
+    if (cell.is_overflow() && asks_by_dimension(cell)) {
       result_.note(fmt::format(
           "{} took too many values, so some events are in overflow cells and may belong to any "
           "group; intervals are wider for it",
@@ -154,67 +147,33 @@ class Execution {
     }
   }
 
-  Datum evaluate(const Formula& formula, std::string_view key,
-                 const std::vector<Answer>& answers) const {
-    switch (formula.kind) {
-      case Formula::kTime:
-        return bucket_.from;
-      case Formula::kDimension: {
-        if (key == kOverflowTuple) return OverflowKey();
-        const auto place =
-            std::ranges::find(plan_.group_dims, formula.index) - plan_.group_dims.begin();
-        return std::string(tuple_values(key, plan_.group_dims.size())[static_cast<size_t>(place)]);
+  void note_short_rankings() {
+    for (size_t i = 0; i < plan_.columns.size(); ++i) {
+      if (plan_.columns[i].shape != Column::kRanking) continue;
+      const size_t wanted = plan_.aggregates[plan_.formulas[i].index].question.keys;
+      for (const Row& row : result_.rows) {
+        const std::optional<Ranking>& ranking = std::get<Answer>(row[i]).ranking;
+        if (!ranking || ranking->keys.size() >= wanted || ranking->unlisted_upper == 0 ||
+            std::isinf(ranking->unlisted_upper))
+          continue;
+        result_.note(fmt::format(
+            "{} lists fewer keys than were asked for, as no more stand out; a larger k keeps more",
+            plan_.columns[i].name));
       }
-      case Formula::kAggregate:
-        return answers[formula.index];
-      case Formula::kConstant:
-        return Answer::of(Interval::exactly(formula.constant), Bound::kExact);
-      default:
-        return combine(std::get<Answer>(evaluate(formula.operands[0], key, answers)),
-                       formula.symbol,
-                       std::get<Answer>(evaluate(formula.operands[1], key, answers)));
     }
   }
 
-  void emit(const std::string& key, const Group& group) {
-    std::vector<Answer> answers;
-    for (const Aggregate& aggregate : plan_.aggregates) {
-      const Answer& answer =
-          answers.emplace_back(answerer_.answer(aggregate, group[aggregate.pool], bucket_));
-      values_ += answer.ranking ? answer.ranking->keys.size() : 0;
+  // =, <=, > and BETWEEN cut just after the instant that they name.
+  void note_dates_taken_for_days() {
+    const Calendar& calendar = file_.calendar();
+    for (const Time cut : segments_.cuts()) {
+      const Span day = calendar.bucket(cut, {kDay, 0});
+      if (cut != day.from + 1) continue;
+      return result_.note(
+          fmt::format("'{0}' is the instant at which that day starts; the whole day is ts >= '{0}' "
+                      "AND ts < '{1}'",
+                      calendar.literal(day.from), calendar.literal(day.to)));
     }
-    GroupRow row{bucket_.from, key == kOverflowTuple, {}};
-    for (const Formula& formula : plan_.formulas)
-      row.values.push_back(evaluate(formula, key, answers));
-    if (!passes_having(plan_, row)) return;
-    if ((values_ += row.values.size()) > kMostValues) {
-      throw UsageError(
-          fmt::format("the result passes the limit of {}; narrow the range or the groups",
-                      counted(kMostValues, "value")));
-    }
-    rows_.push_back(std::move(row));
-  }
-
-  void finish_bucket() {
-    auto overflow = groups_.extract(std::string(kOverflowTuple));
-    std::vector<std::pair<std::vector<std::string_view>, const std::string*>> keys;
-    keys.reserve(groups_.size());
-    for (const auto& [key, group] : groups_)
-      keys.emplace_back(tuple_values(key, plan_.group_dims.size()), &key);
-    std::ranges::sort(keys, [](const auto& a, const auto& b) {
-      return std::ranges::lexicographical_compare(a.first, b.first, [](auto x, auto y) {
-        return x != y && !x.empty() && (y.empty() || compare_values(x, y) < 0);
-      });
-    });
-    for (const auto& [values, key] : keys) {
-      Group group = std::move(groups_[*key]);
-      for (size_t i = 0; overflow && i < group.size(); ++i) {
-        group[i].add_as_maybe(overflow.mapped()[i], plan_.pools[i], maker_);
-      }
-      emit(*key, group);
-    }
-    if (overflow) emit(overflow.key(), overflow.mapped());
-    groups_.clear();
   }
 
   Snapshot& file_;
@@ -224,19 +183,22 @@ class Execution {
   Segments segments_;
   Answerer answerer_;
   CellMaker maker_;
-  Span bucket_ = kAllTime;
-  std::unordered_map<std::string, Group> groups_;  // By the tuple of the grouped dimensions.
-  std::vector<GroupRow> rows_;
-  size_t values_ = 0;
+  Groups groups_;
 };
 
 }  // namespace
 
-Result run_query(Snapshot& file, std::string_view sql, Time now) try {
-  const Plan plan = make_plan(sql, file.schema(), file.calendar(), now);
+Result run_query(Snapshot& file, std::string_view sql, Time now) {
+  return run_query_within(file, sql, now, kAllTime);
+}
+
+Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window) try {
+  Plan plan = make_plan(sql, file.schema(), file.calendar(), now);
+  if (window != kAllTime) plan.where = plan.where.within(window);
   Result result(file.calendar());
   result.columns = plan.columns;
   result.grouped = plan.group_period || !plan.group_dims.empty();
+  result.period = plan.group_period.value_or(Period());
   for (const Tier& tier : file.schema().tiers) result.tiers_read.push_back({tier.width, 0});
   Execution(file, plan, result).run();
   return result;

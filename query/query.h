@@ -9,4 +9,7 @@ namespace sketchdb {
 // Throws UsageError, showing the place, on SQL that is wrong or refused; Error on a damaged file.
 Result run_query(Snapshot& file, std::string_view sql, Time now);
 
+// As if `ts >= window.from AND ts < window.to` were part of its WHERE.
+Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window);
+
 }  // namespace sketchdb

@@ -65,11 +65,12 @@ Entry interval_entry(const Answer& answer, const Column& column, bool labelled) 
   return {{}, rounded.value, fmt::format("{}{}", label, span_of(rounded))};
 }
 
-std::vector<Entry> entries_of(const Datum& datum, const Column& column, const Result& result) {
+std::vector<Entry> entries_of(const Datum& datum, const Column& column, const Result& result,
+                              bool with_offsets = false) {
   if (const auto* text = std::get_if<std::string>(&datum))
     return {{text->empty() ? "NULL" : *text, {}, {}}};
   if (const auto* time = std::get_if<Time>(&datum))
-    return {{result.calendar.literal(*time), {}, {}}};
+    return {{result.calendar.label(*time, result.period, with_offsets), {}, {}}};
   const auto* answer = std::get_if<Answer>(&datum);
   if (!answer) return {{"(overflow)", {}, {}}};
   if (answer->is_null()) return {{{}, "NULL", result.grouped ? "" : answer->reason}};
@@ -109,6 +110,16 @@ std::string bounds_heading(const Result& result, size_t column) {
   return heading;
 }
 
+bool repeats_a_time(const Result& result) {
+  for (const Row& row : result.rows) {
+    for (const Datum& datum : row) {
+      const auto* time = std::get_if<Time>(&datum);
+      if (time && result.calendar.is_repeat(*time)) return true;
+    }
+  }
+  return false;
+}
+
 // One line for each group, with a column of bounds after each aggregate that has them.
 std::string render_groups(const Result& result) {
   Grid grid;
@@ -128,12 +139,14 @@ std::string render_groups(const Result& result) {
   }
   grid.add(headings);
 
+  const bool with_offsets = repeats_a_time(result);
   for (const Row& row : result.rows) {
     std::vector<std::vector<Entry>> entries;
     size_t height = 0;
     for (size_t i = 0; i < row.size(); ++i) {
-      height = std::max(height,
-                        entries.emplace_back(entries_of(row[i], result.columns[i], result)).size());
+      height = std::max(
+          height,
+          entries.emplace_back(entries_of(row[i], result.columns[i], result, with_offsets)).size());
     }
     for (size_t line = 0; line < height; ++line) {
       std::vector<std::string> texts;
@@ -177,6 +190,7 @@ std::string render_table(const Result& result) {
   std::string out = result.grouped        ? render_groups(result) + null_reasons(result)
                     : result.rows.empty() ? ""
                                           : render_list(result, result.rows[0]);
+  if (result.rows.empty()) out += "(no rows)\n";
   for (const std::string& note : result.notes) out += "note: " + printable(note) + "\n";
   return out + footer(result);
 }

@@ -26,6 +26,7 @@ struct Result {
   std::vector<Column> columns;
   std::vector<Row> rows;
   bool grouped = false;
+  Period period;  // Of the time keys.
   std::vector<std::string> notes;
   std::vector<CellsRead> tiers_read;  // One for each tier.
   uint64_t bytes_read = 0;

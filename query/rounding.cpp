@@ -67,7 +67,11 @@ Rounded round_to_error(const Interval& interval, bool whole, std::string_view un
 
   const int digit = last_digit(interval, whole);
   const double size_shown = std::abs(interval.value);
-  const int scale = digit < 3 ? 0 : size_shown >= 1e9 && digit >= 6 ? 9 : size_shown >= 1e6 ? 6 : 0;
+  // "18.5 M ms" would read as a unit of its own.
+  const int scale = digit < 3 || !unit.empty()        ? 0
+                    : size_shown >= 1e9 && digit >= 6 ? 9
+                    : size_shown >= 1e6               ? 6
+                                                      : 0;
   const auto show = [&](double at, double (*round)(double)) {
     // Shifting the decimal text keeps 0.3 from becoming 2.9999 tenths.
     const double steps = round(parse_number(all_digits(at), -digit).value_or(0));

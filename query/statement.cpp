@@ -1,5 +1,6 @@
 #include "query/statement.h"
 
+#include "model/text.h"
 #include "model/value.h"
 
 namespace sketchdb {
@@ -27,6 +28,14 @@ std::string take_name(Tokens& tokens) {
   return token.kind == Token::kWord ? std::string(token.source) : token.value;
 }
 
+std::string on_one_line(std::string_view source) {
+  std::string text;
+  for (const std::string& line : split(source, '\n')) {
+    if (!line.empty()) text += (text.empty() ? "" : " ") + line;
+  }
+  return text;
+}
+
 SelectItem read_item(Tokens& tokens) {
   SelectItem item{parse_expression(tokens), {}, false};
   // Without AS, a name before a bracket or another name is likelier a missing comma or keyword.
@@ -36,17 +45,17 @@ SelectItem read_item(Tokens& tokens) {
   const Expression& expression = item.expression;
   item.name = item.aliased                           ? take_name(tokens)
               : expression.kind == Expression::kName ? expression.text
-                                                     : std::string(expression.source);
+                                                     : on_one_line(expression.source);
   return item;
 }
 
 void read_from(Tokens& tokens) {
   if (tokens.at("(")) parse_expression(tokens);  // Refuses the subquery.
   take_name(tokens);
-  const size_t after_alias = tokens.at("as") ? 2 : at_name(tokens) ? 1 : 0;
-  for (const char* word : {"join", "inner", "left", "right", "cross", ","}) {
-    if (!tokens.at(word, after_alias)) continue;
-    throw SqlError(tokens.peek(after_alias).source,
+  if (tokens.accept("as") || at_name(tokens)) take_name(tokens);
+  for (const char* word : {"join", "inner", "left", "right", "cross", "full", ","}) {
+    if (!tokens.at(word)) continue;
+    throw SqlError(tokens.peek().source,
                    "joins are not supported, as a file is one table with no rows; combine files "
                    "with `sketchdb merge`, or compare groups with FILTER (WHERE ...)");
   }
