@@ -30,7 +30,7 @@ struct JsonIndex::Scanner {
 JsonIndex::JsonIndex() : scanner_(std::make_unique<Scanner>()) {}
 JsonIndex::~JsonIndex() = default;
 
-const uint32_t* JsonIndex::scan(std::string_view text) {
+std::span<const uint32_t> JsonIndex::scan(std::string_view text) {
   auto& stage = scanner_->stage;
   if (!stage || stage->capacity() < text.size() + kSentinels) {
     const size_t capacity = std::max(kLeastCapacity, 2 * text.size());
@@ -39,12 +39,12 @@ const uint32_t* JsonIndex::scan(std::string_view text) {
   }
   if (stage->stage1(reinterpret_cast<const uint8_t*>(text.data()), text.size(),
                     simdjson::stage1_mode::regular)) {
-    return nullptr;
+    return {};
   }
   uint32_t* tokens = stage->structural_indexes.get();
   std::fill_n(tokens + stage->n_structural_indexes, kSentinels,
               static_cast<uint32_t>(text.size() - 1));
-  return tokens;
+  return {tokens, stage->n_structural_indexes};
 }
 
 std::optional<std::string_view> JsonIndex::unescape(std::string_view quoted, Arena& arena) const {

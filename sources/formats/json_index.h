@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "model/arena.h"
@@ -20,9 +21,9 @@ class JsonIndex {
   ~JsonIndex();
 
   // `text` ends in a newline and has a parser's padding. Returns the offsets of its tokens,
-  // followed by several of that newline; or null on invalid UTF-8, or a string that is open or has
+  // followed by several of that newline; or none on invalid UTF-8, or a string that is open or has
   // a control character. They last until the next call.
-  const uint32_t* scan(std::string_view text);
+  std::span<const uint32_t> scan(std::string_view text);
 
   // `quoted` is a string token of the scanned text. Nothing if an escape is not JSON's.
   std::optional<std::string_view> unescape(std::string_view quoted, Arena& arena) const;

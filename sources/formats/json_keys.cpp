@@ -31,6 +31,8 @@ JsonKeys::JsonKeys(const std::vector<std::string>& paths) : size_(paths.size()) 
     const size_t size =
         key->quoted.copy(reinterpret_cast<char*>(key->start.data()), sizeof key->start);
     std::memset(key->mask.data(), 0xff, size);
+    // Such a name is written with escapes, so only find_unescaped() may match it.
+    if (name.find_first_of("\"\\") != name.npos) key->mask = {};
     key->value = paths.size();
     key->next = std::exchange(level->by_first_byte[static_cast<uint8_t>(key->quoted[0])], key);
     return key;

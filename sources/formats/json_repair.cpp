@@ -58,11 +58,7 @@ std::string repair_json(std::string_view line) {
       continue;
     }
     if (c == '"') in_string = !in_string;
-    if (in_string && c != '"') {
-      append_byte(static_cast<uint8_t>(c), out);
-    } else {
-      out += c;
-    }
+    out += c;
     ++at;
   }
   return escape_invalid_utf8(out, "\\\\x");

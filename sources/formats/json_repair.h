@@ -6,8 +6,8 @@
 
 namespace sketchdb {
 
-// Mends \xHH escapes, raw control characters, invalid UTF-8 and lone surrogates. Anything else is
-// left for the parser to refuse.
+// Mends \xHH escapes, invalid UTF-8 and lone surrogates. Anything else is left for the parser to
+// refuse.
 std::string repair_json(std::string_view line);
 
 }  // namespace sketchdb

@@ -8,8 +8,8 @@ JsonShape::JsonShape(const char* text, std::span<const uint32_t> tokens,
   const auto add_steps = [&](uint32_t token, uint32_t end) {
     for (std::string_view fixed(text + tokens[token], text + end); !fixed.empty();) {
       Step& step = steps_.emplace_back();
-      step.size = fixed.copy(reinterpret_cast<char*>(step.bytes.data()), sizeof step.bytes);
-      std::memset(step.mask.data(), 0xff, step.size);
+      step.size = fixed.copy(reinterpret_cast<char*>(&step.bytes), sizeof step.bytes);
+      std::memset(&step.mask, 0xff, step.size);
       fixed.remove_prefix(step.size);
     }
   };

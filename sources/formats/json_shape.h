@@ -2,15 +2,13 @@
 // in their values, and comparing that text takes a third of the time of walking its grammar.
 #pragma once
 
-#include <array>
+#include <cstring>
 #include <span>
 #include <vector>
 
-#include "sketches/bytes.h"
+#include "sources/formats/json_scalars.h"
 
 namespace sketchdb {
-
-inline bool starts_json_number(char c) { return (c >= '0' && c <= '9') || c == '-'; }
 
 class JsonShape {
  public:
@@ -20,7 +18,7 @@ class JsonShape {
     int32_t place;  // Among the wanted values, or -1.
   };
 
-  // Matches nothing.
+  // Is larger than any record.
   JsonShape() = default;
 
   // From a valid record on one line: its tokens, as offsets in `text`, and all its values in order.
@@ -29,16 +27,17 @@ class JsonShape {
   // The number of its tokens.
   size_t size() const { return size_; }
 
-  // If the record at `tokens` has this shape, takes its wanted values, escapes and all, and returns
-  // its end. Otherwise null, with `values` spoiled. A mismatch stops it before the tokens end.
+  // If the record at `tokens`, which has size() of them, has this shape, takes its wanted values,
+  // escapes and all, and returns its end. Otherwise null, with `values` spoiled.
   const char* match(const char* text, const uint32_t* tokens, std::string_view* values) const {
-    if (steps_.empty()) return nullptr;
     const char* at = text + tokens[0];
+    Block differences{};
     for (const Step* step = steps_.data();; ++step) {
-      if ((((load<uint64_t>(at) ^ step->bytes[0]) & step->mask[0]) |
-           ((load<uint64_t>(at + 8) ^ step->bytes[1]) & step->mask[1])) != 0)
-        return nullptr;
+      Block found;
+      std::memcpy(&found, at, sizeof found);
+      differences |= (found ^ step->bytes) & step->mask;
       if (step->token == 0) [[unlikely]] {
+        if ((differences[0] | differences[1]) != 0) return nullptr;
         at += step->size;
         if (step == &steps_.back()) return at;
         continue;
@@ -49,10 +48,10 @@ class JsonShape {
         if (step->place < 0) continue;
         if (at[-1] != '"') return nullptr;
         values[step->place] = {start + 1, at - 1};
-      } else if (starts_json_number(*start) || is_json_word({start, at})) {
-        if (step->place < 0) continue;
-        if (static_cast<uint8_t>(at[-1]) <= ' ') return nullptr;
-        values[step->place] = {start, *start == 'n' ? start : at};
+      } else if (is_short_json_number({start, at})) {
+        if (step->place >= 0) values[step->place] = {start, at};
+      } else if (is_json_word({start, at}) || is_json_number({start, at})) {
+        if (step->place >= 0) values[step->place] = {start, *start == 'n' ? start : at};
       } else {
         return nullptr;
       }
@@ -60,20 +59,18 @@ class JsonShape {
   }
 
  private:
+  using Block = uint64_t __attribute__((vector_size(16)));
+
   // Up to 16 bytes of fixed text, and then a value unless `token` is zero.
   struct Step {
-    std::array<uint64_t, 2> bytes{};
-    std::array<uint64_t, 2> mask{};
+    Block bytes{};
+    Block mask{};
     size_t size = 0;
-    uint32_t token = 0;
-    int32_t place = -1;
+    size_t token = 0;
+    ptrdiff_t place = -1;
   };
 
-  static bool is_json_word(std::string_view word) {
-    return word == "null" || word == "false" || word == "true";
-  }
-
-  size_t size_ = 0;
+  size_t size_ = SIZE_MAX;
   std::vector<Step> steps_;
 };
 

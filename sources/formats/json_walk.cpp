@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "model/text.h"
 #include "sources/formats/format.h"
 
 namespace sketchdb {
@@ -15,20 +14,16 @@ constexpr int kDeepest = 256;
 // Learning costs several walks, which a log of ever-changing shapes should seldom pay.
 constexpr size_t kMissesPerLesson = 32;
 
-// NaN and Infinity are not JSON, but Python writes them; they are bad numbers, not bad lines.
-bool is_bare_word(std::string_view token) {
-  return token == "true" || token == "false" || token == "NaN" || token == "Infinity" ||
-         token == "nan" || token == "inf";
-}
-
 }  // namespace
 
 bool JsonWalk::start(std::string_view text) {
   text_ = text.data();
   end_ = text.end();
   backslash_ = text_ + std::min(text.find('\\'), text.size());
-  next_ = index_.scan(text);
-  return next_ != nullptr;
+  const std::span<const uint32_t> tokens = index_.scan(text);
+  next_ = tokens.data();
+  tokens_end_ = next_ + tokens.size();
+  return !tokens.empty();
 }
 
 void JsonWalk::skip_to(const char* at) {
@@ -40,14 +35,15 @@ void JsonWalk::pass_backslashes(const char* end) {
   if (backslash_ < end) backslash_ = end + std::min(rest.find('\\'), rest.size());
 }
 
-bool JsonWalk::unescape(std::string_view* values, const char* end) {
+bool JsonWalk::unescape(std::string_view* values, std::string_view record) {
+  if (!has_valid_escapes(record)) return false;
   for (std::string_view& value : std::span(values, keys_.size())) {
     if (value.find('\\') == value.npos || value.data()[-1] != '"') continue;
     const auto plain = index_.unescape({value.data() - 1, value.size() + 2}, arena_);
     if (!plain) return false;
     value = *plain;
   }
-  pass_backslashes(end);
+  pass_backslashes(record.end());
   return true;
 }
 
@@ -61,6 +57,7 @@ const char* JsonWalk::walk_record(std::string_view* values) {
   const Token after = object(first, keys_.top(), 0);
   if (after == nullptr) return nullptr;
   const std::string_view record(text_ + *first, text_ + after[-1] + 1);
+  if (backslash_ < record.end() && !has_valid_escapes(record)) return nullptr;
   if (learning_ && record.find('\n') == record.npos)
     shape_ = JsonShape(text_, {first, after}, learned_);
   pass_backslashes(record.end());
@@ -70,7 +67,8 @@ const char* JsonWalk::walk_record(std::string_view* values) {
 
 inline std::string_view JsonWalk::text_of(Token token) const {
   const std::string_view text(text_ + token[0], text_ + token[1]);
-  return !text.empty() && static_cast<uint8_t>(text.back()) > ' ' ? text : trimmed(text);
+  if (!text.empty() && static_cast<uint8_t>(text.back()) > ' ') return text;
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 inline std::optional<std::string_view> JsonWalk::string_at(Token token) {
@@ -94,9 +92,9 @@ inline JsonWalk::Token JsonWalk::scalar(Token token, std::string_view* into) {
     return token + 1;
   }
   const std::string_view word = text_of(token);
-  const bool present = starts_json_number(first) || is_bare_word(word);
-  if (into != nullptr) *into = {word.data(), present ? word.size() : 0};
-  return present || word == "null" ? token + 1 : nullptr;
+  if (into != nullptr) *into = {word.data(), first == 'n' ? 0 : word.size()};
+  return is_short_json_number(word) || is_json_word(word) || is_json_number(word) ? token + 1
+                                                                                  : nullptr;
 }
 
 inline JsonWalk::Token JsonWalk::value(Token token, std::string_view* into,
@@ -118,11 +116,12 @@ inline JsonWalk::Token JsonWalk::member(Token token, const JsonKeys::Level& leve
   const char first = text_[token[2]];
   if (listed_ || (key == nullptr && backslash_ < text_ + token[1] &&
                   text_of(token).find('\\') != std::string_view::npos)) [[unlikely]] {
-    const std::string_view name = string_at(token).value_or("");
-    key = level.find_unescaped(name);
+    const std::optional<std::string_view> name = string_at(token);
+    if (!name) return nullptr;
+    key = level.find_unescaped(*name);
     if (listed_) {
       path_.resize(static_cast<size_t>(depth));
-      path_.emplace_back(name);
+      path_.emplace_back(*name);
       if (first != '{') listed_->push_back(fmt::format("{}", fmt::join(path_, ".")));
     }
   }

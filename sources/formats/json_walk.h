@@ -20,8 +20,9 @@ class JsonWalk {
   const char* record(const char* at, std::string_view* values) {
     const Token first = next_;
     if (text_ + *first != at) return nullptr;
-    const char* end = shape_.match(text_, first, values);
-    if (end == nullptr || (end > backslash_ && !unescape(values, end))) [[unlikely]]
+    const bool fits = static_cast<size_t>(tokens_end_ - first) >= shape_.size();
+    const char* end = fits ? shape_.match(text_, first, values) : nullptr;
+    if (end == nullptr || (end > backslash_ && !unescape(values, {at, end}))) [[unlikely]]
       return walk_record(values);
     next_ += shape_.size();
     return end;
@@ -37,7 +38,7 @@ class JsonWalk {
   using Token = const uint32_t*;
 
   const char* walk_record(std::string_view* values);
-  bool unescape(std::string_view* values, const char* end);
+  bool unescape(std::string_view* values, std::string_view record);
   void pass_backslashes(const char* end);
 
   // Each takes its first token, and returns the one after its last, or null.
@@ -56,6 +57,7 @@ class JsonWalk {
   const char* end_ = nullptr;
   const char* backslash_ = nullptr;  // The first that has not been passed, or `end_`.
   Token next_ = nullptr;
+  Token tokens_end_ = nullptr;
   std::string_view* values_ = nullptr;
 
   JsonShape shape_;
