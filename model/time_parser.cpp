@@ -21,6 +21,9 @@ constexpr Time kYear10000 = 2'932'897 * kDay;
 constexpr size_t kIsoMinuteSize = 16;  // 2026-06-01T12:00
 constexpr size_t kLogMinuteSize = 17;  // 01/Jun/2026:12:00
 
+// In the last of so many decimals.
+constexpr std::array<Duration, 7> kMillionths{1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
+
 // Rare enough to leave to cctz.
 constexpr std::array kNamedMonthPatterns{
     "%a, %d %b %Y %H:%M:%E*S %z", "%a, %d %b %Y %H:%M:%E*S", "%d %b %Y %H:%M:%E*S %z",
@@ -44,14 +47,13 @@ int digits(std::string_view text, size_t at, size_t size) {
 
 // Takes all leading digits as a fraction of `unit`, rounding down.
 Duration take_fraction(std::string_view& text, Duration unit) {
-  constexpr std::array<Duration, 7> kScale{1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
   Duration millionths = 0;
   size_t count = 0;
   for (; count < text.size() && is_digit(text[count]); ++count) {
     if (count < 6) millionths = millionths * 10 + (text[count] - '0');
   }
   text.remove_prefix(count);
-  return millionths * kScale[std::min<size_t>(count, 6)] * unit / kSecond;
+  return millionths * kMillionths[std::min<size_t>(count, 6)] * unit / kSecond;
 }
 
 // `hh:mm` starts at text[at].
@@ -69,9 +71,11 @@ std::optional<Time> make_date(int year, int month, int day) {
 
 std::optional<Duration> parse_offset(std::string_view text) {
   if (text.starts_with("UTC") || text.starts_with("GMT")) text.remove_prefix(3);
-  if (text.empty() || text == "Z" || text == "z") return 0;
+  if (text.empty() || text == "Z" || text == "z" || text.starts_with("Z[")) return 0;
   // Go adds the zone's letters after its offset, and Java its name in brackets.
-  text = text.substr(0, text.find_first_of(" ["));
+  const size_t end = text.find_first_of(" [");
+  if (end != text.npos && digits(text, end + 1, 1) >= 0) return std::nullopt;
+  text = text.substr(0, end);
   const int hours = digits(text, 1, 2);
   const bool with_minutes = text.size() == 5 || (text.size() == 6 && text[3] == ':');
   const int minutes = with_minutes ? digits(text, text.size() - 2, 2) : text.size() == 3 ? 0 : -1;
@@ -90,12 +94,30 @@ bool starts_with_short_date(std::string_view text) {
   return digits(text, 0, 2) >= 0;
 }
 
+// 202606011200 is also a number of milliseconds in 1976.
+bool is_compact_date(std::string_view text) {
+  const int year = digits(text, 0, 4);
+  return year >= 1900 && year < 2200 && make_date(year, digits(text, 4, 2), digits(text, 6, 2));
+}
+
 bool mentions(std::string_view pattern, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](auto part) { return pattern.find(part) != pattern.npos; });
 }
 
-// cctz spells fractions as %E*S and %E*f; users bring Python's %f.
-std::string checked_pattern(std::string pattern) {
+// In cctz, %Y takes every digit that follows, %z takes no colon, and Python's %f is unknown.
+std::string spelled_for_cctz(std::string_view pattern) {
+  std::string out;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    out += pattern[at];
+    if (pattern[at] != '%' || at + 1 == pattern.size()) continue;
+    const char letter = pattern[++at];
+    out += letter == 'Y' ? "E4" : letter == 'z' ? "E" : letter == 'f' ? "E*" : "";
+    out += letter;
+  }
+  return out;
+}
+
+std::string checked_pattern(std::string_view pattern) {
   if (!mentions(pattern, {"%Y", "%y", "%F", "%D", "%s", "%c", "%E4Y"})) {
     throw UsageError(fmt::format(
         "the time format {} has no year; write a strptime pattern such as '%d/%m/%Y %H:%M:%S', or "
@@ -107,8 +129,11 @@ std::string checked_pattern(std::string pattern) {
         "%Z in a time format would be ignored, since letters such as CST name several zones; use "
         "%z for an offset, or write the letters as they stand and set the file's time zone");
   }
-  if (const size_t at = pattern.find("%f"); at != std::string::npos) pattern.replace(at, 2, "%E*f");
-  return pattern;
+  if (!mentions(pattern, {"%d", "%e", "%F", "%D", "%s", "%c"})) {
+    throw UsageError(
+        fmt::format("the time format {} has no day of the month; write it as %d", quote(pattern)));
+  }
+  return spelled_for_cctz(pattern);
 }
 
 }  // namespace
@@ -117,7 +142,7 @@ struct TimeParser::Zone {
   cctz::time_zone rules;
 };
 
-TimeParser::TimeParser(const Calendar& calendar, std::string format) : calendar_(calendar) {
+TimeParser::TimeParser(const Calendar& calendar, std::string_view format) : calendar_(calendar) {
   Zone zone;
   cctz::load_time_zone(calendar.zone(), &zone.rules);
   zone_ = std::make_unique<const Zone>(zone);
@@ -125,7 +150,7 @@ TimeParser::TimeParser(const Calendar& calendar, std::string format) : calendar_
   if (const auto* unit = std::ranges::find(kEpochs, format); unit != kEpochs.end()) {
     epoch_digits_ = 3 * static_cast<int>(unit - kEpochs.begin());
   } else if (!format.empty()) {
-    pattern_ = checked_pattern(std::move(format));
+    pattern_ = checked_pattern(format);
   }
 }
 
@@ -137,11 +162,17 @@ void TimeParser::Minute::remember(std::string_view whole, size_t seconds, size_t
   if (whole.size() > text.size() || digits > 9) return;
   size = whole.copy(text.data(), text.size());
   seconds_at = seconds;
-  fraction_digits = digits;
+  fraction_digits = std::min<size_t>(digits, 6);
+  fraction_unit = kMillionths[fraction_digits];
   minute = start;
-  fixed.fill(~0);
-  std::fill_n(&fixed[seconds], 2, 0);
-  std::fill_n(&fixed[seconds + 3], digits, 0);
+  guards.fill(0x7f);
+  const auto allow_digit = [&](size_t at, char most) {
+    text[at] = '0';
+    guards[at] = static_cast<char>(0x7f - most);
+  };
+  allow_digit(seconds, 5);
+  allow_digit(seconds + 1, 9);
+  for (size_t i = 0; i < digits; ++i) allow_digit(seconds + 3 + i, 9);
 }
 
 ParsedTime TimeParser::parse_anew(std::string_view text) {
@@ -173,7 +204,7 @@ ParsedTime TimeParser::parse_rare(std::string_view text) {
     }
   }
   for (const char* pattern : kNamedMonthPatterns) {
-    const ParsedTime parsed = parse_pattern(pattern, spelled);
+    const ParsedTime parsed = parse_pattern(spelled_for_cctz(pattern), spelled);
     if (parsed.fault == TimeFault::kNone) return parsed;
   }
   return kUnreadable;
@@ -248,7 +279,9 @@ ParsedTime TimeParser::parse_epoch(std::string_view text) const {
     if (!number || std::signbit(*number) || *number >= 1e19) return kUnreadable;
     return parse_epoch(fmt::format("{:.6f}", *number));
   }
-  if (epoch_digits_ < 0 && whole < 100'000'000) return kAmbiguous;
+  if (epoch_digits_ < 0 &&
+      (whole < 100'000'000 || ((size == 12 || size == 14 || size == 17) && is_compact_date(text))))
+    return kAmbiguous;
   if (whole > static_cast<uint64_t>(kYear10000 / unit)) return kUnreadable;
   return {static_cast<Time>(whole) * unit + fraction};
 }

@@ -23,7 +23,7 @@ class TimeParser {
   // `format` is empty for the usual spellings; epoch_s, epoch_ms, epoch_us or epoch_ns; or a
   // strptime pattern. Throws UsageError on one that cannot give a date. `calendar` must outlive
   // this.
-  TimeParser(const Calendar& calendar, std::string format);
+  TimeParser(const Calendar& calendar, std::string_view format);
   TimeParser(TimeParser&&) noexcept;
   ~TimeParser();
 
@@ -37,33 +37,29 @@ class TimeParser {
 
   // The last time read. The next is nearly always the same but for the digits of its seconds.
   struct Minute {
-    std::array<char, 48> text{};
-    std::array<char, 48> fixed{};  // All ones over the bytes that must be the same.
+    std::array<char, 48> text{};  // With zeros for those digits.
+    // Added to a byte's difference from `text`, this sets its top bit if it differs too much.
+    std::array<char, 48> guards{};
     size_t size = SIZE_MAX;
     size_t seconds_at = 0;
-    size_t fraction_digits = 0;
+    size_t fraction_digits = 0;  // Down to microseconds.
+    Duration fraction_unit = 0;
     Time minute = 0;
 
     // The time since the minute began, if `next` differs only in that.
     std::optional<Duration> read(std::string_view next) const {
       if (next.size() != size) return std::nullopt;
-      const auto differs = [&](size_t at) {
-        return (load<uint64_t>(next.data() + at) ^ load<uint64_t>(&text[at])) &
-               load<uint64_t>(&fixed[at]);
+      const auto misfits = [&](size_t at) {
+        const uint64_t difference = load<uint64_t>(next.data() + at) ^ load<uint64_t>(&text[at]);
+        return difference | (difference + load<uint64_t>(&guards[at]));
       };
-      uint64_t difference = differs(0) | differs(8) | differs(size - 8);
-      for (size_t at = 16; at + 8 < size; at += 8) difference |= differs(at);
-      const auto digit = [&](size_t at) {
-        return static_cast<uint8_t>(next[seconds_at + at] - '0');
-      };
-      if (difference != 0 || digit(0) > 5 || digit(1) > 9) return std::nullopt;
-      Duration within = (digit(0) * 10 + digit(1)) * kSecond;
-      static constexpr std::array<Duration, 9> kPlaces{100'000, 10'000, 1000, 100, 10, 1};
-      for (size_t i = 0; i < fraction_digits; ++i) {
-        if (digit(3 + i) > 9) return std::nullopt;
-        within += digit(3 + i) * kPlaces[i];
-      }
-      return within;
+      uint64_t misfit = misfits(0) | misfits(8) | misfits(size - 8);
+      for (size_t at = 16; at + 8 < size; at += 8) misfit |= misfits(at);
+      if ((misfit & 0x8080808080808080U) != 0) return std::nullopt;
+      const char* seconds = next.data() + seconds_at;
+      Duration within = (seconds[0] - '0') * 10 + (seconds[1] - '0');
+      for (size_t i = 0; i < fraction_digits; ++i) within = within * 10 + (seconds[3 + i] - '0');
+      return within * fraction_unit;
     }
     void remember(std::string_view whole, size_t seconds, size_t digits, Time start);
   };

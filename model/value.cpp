@@ -52,17 +52,18 @@ std::optional<double> parse_number(std::string_view text, int shift) {
   double value = 0;
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  std::array<char, 64> shifted{};
-  if (shift != 0 && !text.empty() && text.size() < shifted.size() - 8) {
-    // Moving the exponent keeps 0.007 s at exactly 7 ms; multiplying would not.
-    char* end = shifted.data() + text.copy(shifted.data(), text.size());
-    *end++ = 'e';
-    end = std::to_chars(end, shifted.end(), shift).ptr;
-    if (read_number({shifted.data(), end}, value)) return value;
-  }
   if (!read_number(text, value)) return std::nullopt;
-  if (shift != 0) value *= std::pow(10.0, shift);
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+  if (shift == 0 || value == 0) return value;
+  // Moving the exponent keeps 0.007 s at exactly 7 ms; multiplying would not.
+  const size_t mark = text.find_first_of("eE");
+  const int64_t exponent = mark == text.npos ? 0 : parse_int(text.substr(mark + 1)).value_or(0);
+  const fmt::format_int moved(exponent + shift);
+  fmt::memory_buffer shifted;
+  shifted.append(text.substr(0, mark));
+  shifted.push_back('e');
+  shifted.append(std::string_view(moved.data(), moved.size()));
+  if (!read_number({shifted.data(), shifted.size()}, value)) return std::nullopt;
+  return value;
 }
 
 Measurement parse_measurement(std::string_view text, int shift) {
@@ -133,7 +134,8 @@ int compare_values(std::string_view a, std::string_view b) {
   if (left.has_value() != right.has_value()) return left ? -1 : 1;
   if (left != right) return three_way(left, right);
   // Long integers that round to one double still differ in length or digits.
-  return left && a.size() != b.size() ? three_way(a.size(), b.size()) : three_way(a, b);
+  const int order = left && a.size() != b.size() ? three_way(a.size(), b.size()) : three_way(a, b);
+  return left.value_or(0) < 0 ? -order : order;
 }
 
 }  // namespace sketchdb
