@@ -58,7 +58,8 @@ class Zstd final : public Decompressor {
   }
 
   size_t run(std::string_view& in, std::span<char> out) override {
-    if (ended_ && in.empty()) return 0;
+    // zstd takes repeated calls without progress, as on a silent pipe, for an error.
+    if (in.empty() && !holds_output_) return 0;
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const size_t code = ZSTD_decompressStream(context_.get(), &to, &from);
@@ -66,6 +67,7 @@ class Zstd final : public Decompressor {
       throw Error(fmt::format("the zstd data cannot be read: {}", ZSTD_getErrorName(code)));
     }
     ended_ = code == 0;
+    holds_output_ = !ended_ && to.pos > 0;
     in.remove_prefix(from.pos);
     return to.pos;
   }
@@ -75,6 +77,7 @@ class Zstd final : public Decompressor {
  private:
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_;
   bool ended_ = false;
+  bool holds_output_ = false;
 };
 
 }  // namespace
