@@ -24,7 +24,7 @@ long double precise_sum(const std::vector<double>& numbers) {
 
 bool Score::passes(uint64_t independent) const {
   if (held == asked) return true;
-  if (bound != Bound::k95) return false;
+  if (broken > 0) return false;
   const auto draws = static_cast<double>(std::min(estimated, independent));
   const double allowed = 0.05 + 3 * std::sqrt(0.05 * 0.95 / draws);
   return static_cast<double>(asked - held) <= allowed * static_cast<double>(estimated);
@@ -94,6 +94,7 @@ void Judge::judge(const Probe& probe, const Answer& answer, std::string_view sql
   const auto [held, exact, interval] = ranks ? of_ranking(probe, answer) : of_number(probe, answer);
   ++score.asked;
   if (held) ++score.held;
+  if (!held && (answer.is_null() || answer.bound != Bound::k95)) ++score.broken;
   if (!held || interval.lower < interval.upper) ++score.estimated;
   if (!answer.is_null()) {
     score.bound = std::max(score.bound, answer.bound);

@@ -10,6 +10,7 @@ struct Score {
   Bound bound = Bound::kExact;  // The weakest that any answer claimed.
   uint64_t asked = 0;
   uint64_t held = 0;
+  uint64_t broken = 0;         // Misses by answers that left no room for chance.
   uint64_t estimated = 0;      // Answers that were not a single, right value.
   std::vector<double> widths;  // Half of each interval, over the exact value.
   std::string first_miss;
