@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,6 +18,12 @@ struct Arguments {
   std::optional<std::string> max_tuples;
 };
 
+// Each flag may hold a list, as --sketch may.
+std::vector<std::string> sketch_texts(const Arguments& given) {
+  if (given.sketches.empty()) return {};
+  return split(fmt::format("{}", fmt::join(given.sketches, ",")), ',');
+}
+
 int run(const Arguments& given) {
   if (given.sketches.empty() && !given.tiers && !given.max_tuples) {
     throw UsageError("say what to change: --add-sketch, --tiers or --max-tuples");
@@ -24,7 +31,7 @@ int run(const Arguments& given) {
   Store store(given.file, system_time);
   Schema schema = store.schema();
   std::string done;
-  for (const std::string& text : given.sketches) {
+  for (const std::string& text : sketch_texts(given)) {
     const SketchSpec sketch = SketchSpec::parse(text);
     if (schema.find_sketch(sketch.name())) {
       throw UsageError(fmt::format("the file has {} already, and a sketch's size cannot change",

@@ -7,6 +7,7 @@
 #include "cli/schema_options.h"
 #include "cli/terminal.h"
 #include "model/text.h"
+#include "model/value.h"
 #include "query/grid.h"
 
 namespace sketchdb {
@@ -64,7 +65,11 @@ int run(const Arguments& given) {
   options.ingest.inputs = given.inputs.empty() ? std::vector<std::string>{"-"} : given.inputs;
   options.ingest.pipeline.threads = usual_thread_count();
   if (given.questions) options.scopes = parse_count("--questions", *given.questions, 1'000'000);
-  if (given.seed) options.seed = parse_count("--seed", *given.seed, 1'000'000'000);
+  if (given.seed) {
+    const std::optional<int64_t> seed = parse_int(*given.seed);
+    if (!seed) throw UsageError("--seed " + quote(*given.seed) + " is not a whole number");
+    options.seed = static_cast<uint64_t>(*seed);
+  }
   AuditReport report;
   {
     ProgressLine progress;

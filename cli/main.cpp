@@ -61,10 +61,16 @@ std::string usage_fault(const CLI::App& app, const CLI::ParseError& error) {
     names.reserve(kCommands.size());
     for (const auto& command : kCommands) names.push_back(command.first);
     if (extra.empty()) return "name a command; " + suggest("", names);
+    if (extra[0].starts_with('-'))
+      return "unknown option " + quote(extra[0]) + "; name a command first, or see --help";
     return "unknown command " + quote(extra[0]) + "; " + suggest(extra[0], names);
   }
   const std::string help = "see `sketchdb " + chosen[0]->get_name() + " --help`";
-  if (extra.empty() || !extra[0].starts_with("--")) return printable(error.what()) + "; " + help;
+  if (extra.empty()) return printable(error.what()) + "; " + help;
+  if (!extra[0].starts_with('-')) {
+    return "unexpected argument " + quote(extra[0]) +
+           "; put a value that has spaces in quotes, or " + help;
+  }
   for (const CLI::Option* option : chosen[0]->get_options()) {
     if (option->nonpositional()) names.push_back(option->get_name());
   }
