@@ -53,7 +53,7 @@ def test_version(sketchdb):
         ("query f.sk", "SQL is required"),
         ("query f.sk SELECT day, n", "in quotes"),
         ("query f.sk SELECT -o xml", "choose from table, json, csv"),
-        ("query f.sk DELETE", "SELECT"),
+        ("query f.sk DELETE", "^^^^^^"),
         ("merge f.sk", "at least one file"),
         ("info f.sk extra", "extra"),
         ("audit f.sk log --questions 0", "--questions"),
