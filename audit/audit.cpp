@@ -11,9 +11,8 @@
 namespace sketchdb {
 namespace {
 
-constexpr size_t kReplays = 10;
-// Within one replay, different dimensions and times still give several independent draws.
-constexpr size_t kDrawsPerReplay = 5;
+constexpr size_t kReplaysPerRound = 10;
+constexpr size_t kMostRounds = 6;
 
 void check_running(const std::atomic<bool>& stop) {
   if (stop) throw Error("the audit was interrupted");
@@ -45,11 +44,16 @@ IngestReport replay(const Schema& schema, const std::string& path, const IngestO
   return report;
 }
 
+// Only a new seed is sure to be a new draw, so a 95% bound fails only once all have been tried.
+bool needs_another_replay(const AuditReport& report, size_t per_round) {
+  if (report.replays == 0 || report.replays % per_round != 0) return true;
+  return report.replays < report.most_replays && !report.passed() &&
+         std::ranges::none_of(report.scores, [](const Score& score) { return score.broken > 0; });
+}
+
 }  // namespace
 
-bool AuditReport::passes(const Score& score) const {
-  return score.passes(replays * kDrawsPerReplay);
-}
+bool AuditReport::passes(const Score& score) const { return score.passes(most_replays); }
 
 bool AuditReport::passed() const {
   return !scores.empty() &&
@@ -72,28 +76,32 @@ AuditReport audit(const Schema& schema, const AuditOptions& options,
   IngestOptions recorded = plain;
   recorded.pipeline.threads = 1;
   recorded.pipeline.worker.on_events = [&](const Events& events) { rows.add(events); };
-  AuditReport report{replay(schema, store_path, recorded, stop), 1, {}};
+  AuditReport report{replay(schema, store_path, recorded, stop), 0, 0, {}};
   rows.finish();
   if (rows.size() == 0) return report;
 
   const std::vector<Probe> probes = make_probes(schema);
+  size_t per_round = 1;
   for (const Probe& probe : probes) {
     report.scores.emplace_back().aggregate = probe.sql;
     if (probe.sketch && probe.sketch->kind->bound == Bound::k95)
-      report.replays = std::min(kReplays, options.scopes);
+      per_round = std::min(kReplaysPerRound, options.scopes);
   }
+  report.most_replays = per_round * kMostRounds;
   std::mt19937_64 random(options.seed);
   Schema reseeded = schema;
-  for (size_t run = 0, turn = 0; run < report.replays; ++run) {
+  for (size_t turn = 0; needs_another_replay(report, per_round);) {
+    const size_t run = report.replays++;
     reseeded.hash_seed = random();
     if (run > 0 && replay(reseeded, store_path, plain, stop).tally.accepted != rows.size()) {
       throw Error("the input changed during the audit; audit a copy of a live log");
     }
     Snapshot file(store_path);
-    for (; turn < options.scopes * (run + 1) / report.replays; ++turn) {
+    for (; turn < options.scopes * (run + 1) / per_round; ++turn) {
       check_running(stop);
       if (options.on_progress)
-        options.on_progress(static_cast<double>(turn) / static_cast<double>(options.scopes));
+        options.on_progress(static_cast<double>(turn % options.scopes) /
+                            static_cast<double>(options.scopes));
       const Scope scope = make_scope(turn, file, rows, random);
       const std::string sql =
           make_sql(probes, scope, random() % 2 == 0 && rows.count(scope) > 0, file.calendar());

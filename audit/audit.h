@@ -3,7 +3,8 @@
 //
 // Questions about the same keys share their error, so one unlucky hash would fail most of them at
 // once. The input is therefore replayed several times: first with the file's own hash seed, and
-// then with others.
+// then with others. If a 95% bound has missed too often after such a round, more rounds tell bad
+// luck from a broken bound.
 #pragma once
 
 #include "agent/ingest.h"
@@ -14,7 +15,7 @@ namespace sketchdb {
 
 struct AuditOptions {
   IngestOptions ingest;
-  size_t scopes = 200;  // Each is asked every aggregate.
+  size_t scopes = 200;  // In a round. Each is asked every aggregate.
   uint64_t seed = 1;
   std::function<Result(Snapshot&, std::string_view, Time)> ask = run_query;
   std::function<void(double share)> on_progress;
@@ -23,6 +24,7 @@ struct AuditOptions {
 struct AuditReport {
   IngestReport ingest;
   size_t replays = 0;
+  size_t most_replays = 0;
   std::vector<Score> scores;  // None if no line was accepted.
 
   bool passes(const Score& score) const;

@@ -69,7 +69,7 @@ void check_passes(const std::string& settings, uint64_t seed, size_t aggregates)
   CHECK(report.scores.size() == aggregates);
   for (const Score& score : report.scores) {
     INFO(score.aggregate, ": ", score.first_miss);
-    CHECK(score.asked == 100);
+    CHECK(score.asked == 10 * report.replays);
     CHECK(report.passes(score));
   }
   CHECK(report.passed());
@@ -116,6 +116,17 @@ TEST_CASE("the audit passes where most tuples overflow") {
 TEST_CASE("the audit passes where events have expired") {
   check_passes(kEveryKind + "tiers: [10m:1h, 1h:6h, 1d:1d]\ntimezone: Asia/Kathmandu", 3,
                kAggregatesOfEveryKind);
+}
+
+TEST_CASE("the audit asks again, and passes, after two unlucky seeds") {
+  int asked = 0;
+  const AuditReport report = run_audit("{tiers: [1d:forever], sketches: ['user:distinct:7']}", 1,
+                                       "approx_count_distinct(user)", [&](Answer& answer) {
+                                         if (asked++ < 20)
+                                           answer = Answer::of({-2, -3, -1}, Bound::k95);
+                                       });
+  CHECK(report.passed());
+  CHECK(report.replays > 10);
 }
 
 TEST_CASE("the audit fails when a certain bound is narrowed") {

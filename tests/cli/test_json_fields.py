@@ -1,7 +1,9 @@
 """Field types, units and paths, from the line to the answer."""
 
+import os
+
 import pytest
-from log_lines import NOON, line, values
+from log_lines import NOON, line, peak_memory, start_on_pipe, values, wait_until
 
 
 def ingest_values(sketchdb, tmp_path, schema, written):
@@ -123,3 +125,18 @@ def test_a_dimension_past_the_cap_keeps_totals_and_intervals(sketchdb, tmp_path)
         answer = sketchdb.answer("f.sk", f"count(*) WHERE {where}")
         assert answer["lower"] <= exact <= answer["upper"]
     assert (tmp_path / "f.sk").stat().st_size < 200_000
+
+
+def test_memory_does_not_grow_with_the_values_of_a_dimension(sketchdb, monkeypatch):
+    # AddressSanitizer would otherwise keep what is freed.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1")
+    sketchdb.run("create", "f.sk", "--dims", "user", "--sketch", "user:topk", "--max-tuples", 100)
+    process = start_on_pipe(sketchdb, "ingest", "f.sk", "--threads", 1, "--flush-interval", "1s")
+    peaks = []
+    for first, end in [(0, 150_000), (150_000, 600_000)]:
+        process.stdin.write(
+            b"".join(b'{"ts":%d,"user":%d}\n' % (NOON, n) for n in range(first, end))
+        )
+        wait_until(lambda end=end: sketchdb.count("f.sk") == end)
+        peaks.append(peak_memory(process))
+    assert peaks[1] < 2 * peaks[0]
