@@ -84,13 +84,13 @@ void Database::script(const std::string& sql) {
 }
 
 sqlite3_stmt* Database::prepared(const std::string& sql) {
-  auto found = statements_.find(sql);
-  if (found == statements_.end()) {
-    sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
-    found = statements_.try_emplace(sql, statement, sqlite3_finalize).first;
+  for (auto [copy, end] = statements_.equal_range(sql); copy != end; ++copy) {
+    if (sqlite3_stmt_busy(copy->second.get()) == 0) return copy->second.get();
   }
-  return found->second.get();
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
+  statements_.emplace(sql, Statement(statement, sqlite3_finalize));
+  return statement;
 }
 
 bool Database::try_journal_mode(const std::string& mode) {

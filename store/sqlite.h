@@ -55,7 +55,7 @@ class Database {
   // Any number of statements, without parameters.
   void script(const std::string& sql);
 
-  // A statement is prepared once, and so can have only one run under way.
+  // A statement is prepared once, and again only while all its copies have a run under way.
   template <typename... Arguments>
   Rows select(const std::string& sql, const Arguments&... arguments) {
     Rows rows(*this, prepared(sql));
@@ -81,12 +81,13 @@ class Database {
   void check(int code) const;
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
   sqlite3_stmt* prepared(const std::string& sql);
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-  std::unordered_map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>>
-      statements_;
+  std::unordered_multimap<std::string, Statement> statements_;
 };
 
 // Rolls back unless committed.

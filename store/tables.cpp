@@ -22,6 +22,9 @@ CREATE TABLE cells (
   tier INTEGER, start INTEGER, tuple BLOB, width INTEGER, events INTEGER, first INTEGER,
   last INTEGER, head_checksum INTEGER, body_checksum INTEGER, body BLOB);
 CREATE UNIQUE INDEX cells_by_key ON cells (tier, start, tuple);
+CREATE TABLE buckets (
+  tier INTEGER, start INTEGER, tuples INTEGER, overflow INTEGER, PRIMARY KEY (tier, start)
+) WITHOUT ROWID;
 CREATE TABLE streams (
   name BLOB PRIMARY KEY, position INTEGER, family BLOB, digest BLOB, checksum INTEGER, marks BLOB);
 CREATE INDEX streams_by_family ON streams (family, length(marks));
@@ -105,6 +108,7 @@ void Tables::create(Database& database, const Schema& schema) {
   state.marks.resize(schema.tiers.size());
   write_meta(database, "header", write_header(schema));
   write_meta(database, "state", state.encode());
+  write_meta(database, "gaps", "0");
   transaction.commit();
 }
 
@@ -150,7 +154,16 @@ StoredCell Tables::read_head(size_t tier, const Rows& rows) const {
 void Tables::scan(size_t tier, Span starts, const std::function<void(const StoredCell&)>& visit) {
   static const std::string sql = kSelectHeads + "start >= ? AND start < ? ORDER BY start, tuple";
   Rows rows = database_.select(sql, tier, starts.from, starts.to);
-  while (rows.next()) visit(read_head(tier, rows));
+  int64_t found = 0;
+  for (; rows.next(); ++found) visit(read_head(tier, rows));
+  // A damaged index can pass over cells, which their own checksums cannot show.
+  if (found !=
+      database_.integer(
+          "SELECT sum(tuples + overflow) FROM buckets WHERE tier = ? AND start >= ? AND start < ?",
+          tier, starts.from, starts.to)) {
+    damaged(database_, fmt::format("its {} tier", width_name(schema_.tiers[tier].width)),
+            "cells are missing");
+  }
 }
 
 std::optional<StoredCell> Tables::find(size_t tier, Time start, std::string_view tuple) {
@@ -161,8 +174,14 @@ std::optional<StoredCell> Tables::find(size_t tier, Time start, std::string_view
 
 uint64_t Tables::count_tuples(size_t tier, Time start) {
   return static_cast<uint64_t>(
-      database_.integer("SELECT count(*) FROM cells WHERE tier = ? AND start = ? AND tuple != ?",
-                        tier, start, kOverflowTuple));
+      database_.integer("SELECT tuples FROM buckets WHERE tier = ? AND start = ?", tier, start));
+}
+
+void Tables::count_new_cells(size_t tier, Time start, uint64_t tuples, uint64_t overflow) {
+  static const std::string sql =
+      "INSERT INTO buckets VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET tuples = tuples + ?3, "
+      "overflow = overflow + ?4";
+  database_.run(sql, tier, start, tuples, overflow);
 }
 
 TierCensus Tables::census(size_t tier, Span starts) {
@@ -222,8 +241,10 @@ void Tables::save(size_t tier, Cell& cell, std::optional<int64_t> row) {
 }
 
 void Tables::erase(size_t tier, Span starts) {
-  database_.run("DELETE FROM cells WHERE tier = ? AND start >= ? AND start < ?", tier, starts.from,
-                starts.to);
+  for (const std::string table : {"cells", "buckets"}) {
+    database_.run("DELETE FROM " + table + " WHERE tier = ? AND start >= ? AND start < ?", tier,
+                  starts.from, starts.to);
+  }
 }
 
 Stream Tables::read_stream(const Rows& rows) const {
@@ -270,12 +291,15 @@ std::vector<Gap> Tables::gaps() {
         {{rows.integer(0), wrapping_sum(rows.integer(1), 1)}, std::string(rows.bytes(3))});
     if (gap_checksum(gaps.back()) != rows.count(2)) damaged(database_, "a gap", "wrong checksum");
   }
+  if (read_meta(database_, "gaps") != std::to_string(gaps.size()))
+    damaged(database_, "a gap", "it is missing");
   return gaps;
 }
 
 void Tables::add_gap(const Gap& gap) {
   database_.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", gap.times.from, gap.times.to - 1,
                 gap_checksum(gap), gap.cause);
+  write_meta(database_, "gaps", std::to_string(std::stoull(read_meta(database_, "gaps")) + 1));
 }
 
 }  // namespace sketchdb

@@ -48,11 +48,14 @@ class Tables {
   State state();
   void save_state(const State& state);
 
-  // The cells whose bucket starts within `starts`, by bucket and then tuple.
+  // The cells whose bucket starts within `starts`, by bucket and then tuple. That some are missing
+  // is thrown only after the rest have been visited.
   void scan(size_t tier, Span starts, const std::function<void(const StoredCell&)>& visit);
   std::optional<StoredCell> find(size_t tier, Time start, std::string_view tuple);
   // Not counting the overflow cell.
   uint64_t count_tuples(size_t tier, Time start);
+  // Follows the saving of cells with new keys, before the bucket is next scanned.
+  void count_new_cells(size_t tier, Time start, uint64_t tuples, uint64_t overflow);
   TierCensus census(size_t tier, Span starts);
 
   // Reads the sketches at `indexes`.

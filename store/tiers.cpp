@@ -118,6 +118,7 @@ void Tiers::store_bucket(size_t tier, std::span<Cell> cells) {
   const size_t room = std::min(newcomers.size(), cap - std::min(cap, stored_tuples));
   if (room < newcomers.size()) std::ranges::stable_sort(newcomers, std::greater(), &Cell::events);
   for (Cell* cell : std::span(newcomers).first(room)) merge_and_save(tier, *cell, std::nullopt);
+  if (room > 0) tables_.count_new_cells(tier, bucket.from, room, 0);
   const std::span turned_away = std::span(newcomers).subspan(room);
   if (turned_away.empty() && overflowing.empty()) return;
 
@@ -131,6 +132,7 @@ void Tiers::store_bucket(size_t tier, std::span<Cell> cells) {
   for (const Cell* cell : overflowing) overflow.merge(*cell);
   if (tier == 0) receipt_.overflowed += overflow.events;
   merge_and_save(tier, overflow, stored);
+  if (!stored) tables_.count_new_cells(tier, bucket.from, 0, 1);
 }
 
 // The one at fault is the one with the most values in this bucket.

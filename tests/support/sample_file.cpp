@@ -126,7 +126,7 @@ std::string Sample::contents() const {
   Snapshot file(path);
   std::string all;
   for (const auto& [table, columns] :
-       {std::pair{"meta", 3}, {"cells", 10}, {"streams", 6}, {"gaps", 4}}) {
+       {std::pair{"meta", 3}, {"cells", 10}, {"buckets", 4}, {"streams", 6}, {"gaps", 4}}) {
     Rows rows = file.database().select(std::string("SELECT * FROM ") + table);
     while (rows.next()) {
       for (int i = 0; i < columns; ++i) ByteWriter(all).sized(rows.bytes(i));
