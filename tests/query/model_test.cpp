@@ -19,11 +19,11 @@ struct Place {
 
 const std::vector<Place> kPlaces{
     {"UTC", "2026-05-30"},
-    {"Europe/Berlin", "2026-10-24 12:00"},
-    {"America/New_York", "2026-03-07 12:00"},
-    {"Australia/Lord_Howe", "2026-04-04"},
+    {"Europe/Berlin", "2025-10-25 12:00"},
+    {"America/New_York", "2025-03-08 12:00"},
+    {"Australia/Lord_Howe", "2025-04-05"},
     {"America/Sao_Paulo", "2018-11-03 12:00"},
-    {"America/Havana", "2026-10-31 12:00"},
+    {"America/Havana", "2023-11-04 12:00"},
     {"Asia/Kathmandu", "1985-12-31"},
 };
 
