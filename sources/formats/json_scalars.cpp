@@ -18,7 +18,9 @@ bool take_digits(std::string_view& text) {
 }  // namespace
 
 bool is_json_number(std::string_view token) {
+  if (token == "NaN") return true;
   take_one_of(token, '-', '-');
+  if (token == "Infinity") return true;
   if (!take_digits(token)) return false;
   if (take_one_of(token, '.', '.') && !take_digits(token)) return false;
   if (!take_one_of(token, 'e', 'E')) return token.empty();

@@ -13,7 +13,8 @@ inline bool is_json_word(std::string_view token) {
   return token == "null" || token == "false" || token == "true" || token == "-";
 }
 
-// Leading zeros pass, for nginx's status 000.
+// Leading zeros pass, for nginx's status 000. So do NaN and Infinity as Python writes them: they
+// are bad values, not bad lines.
 bool is_json_number(std::string_view token);
 
 // True for the usual number, at little cost: up to 8 digits, perhaps with a point between them.

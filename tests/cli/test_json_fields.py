@@ -25,8 +25,9 @@ def test_upstream_times_add_up(sketchdb, tmp_path):
     assert values(sketchdb, sql) == [[4, 35, 40, 37.5]]
 
 
-def test_bad_numbers_are_reported_and_their_events_count(sketchdb, tmp_path):
-    written = ["10", '"NaN"', '"inf"', "1e999", "20", "30"]
+@pytest.mark.parametrize("bad", [('"NaN"', '"inf"', "1e999"), ("NaN", "Infinity", "-Infinity")])
+def test_bad_numbers_are_reported_and_their_events_count(sketchdb, tmp_path, bad):
+    written = ["10", *bad, "20", "30"]
     summary = ingest_values(sketchdb, tmp_path, "{sketches: ['v:quantile', 'v:stats']}", written)
     assert summary["bad_values"] == {"v": 3}
     assert values(sketchdb, "SELECT count(*), median(v), avg(v)") == [[6, 20, 20]]

@@ -58,11 +58,15 @@ TEST_CASE("what nginx writes in place of JSON is read") {
   CHECK(values_of(R"({"\x61":1})", {"a"}) == JsonValues{"1"});
 }
 
+TEST_CASE("Python's words for what is no finite number are read") {
+  for (const char* json : {"NaN", "Infinity", "-Infinity"}) CHECK(value_of(json) == json);
+}
+
 TEST_CASE("other invalid JSON is rejected, whether or not its key is wanted") {
   for (const char* json :
        {"12ab", "1.2.3", "1.",   ".5",      "+1",        "-x",       "1e",          "1e+",
         "0x1F", "1-2",   "1 2",  "1\"x\"",  "1\v",       "1\xe9",    "tru",         "nulll",
-        "True", "NaN",   "None", "-inf",    "'x'",       "\"x\"y",   "\"x\" \"y\"", R"("\q")",
+        "True", "nan",   "None", "-inf",    "'x'",       "\"x\"y",   "\"x\" \"y\"", R"("\q")",
         "[1,]", "[,1]",  "[1",   "{1:2}",   R"("\u12")", R"("\xZ")", "\"a\tb\"",    "\"\\\xe9\"",
         "1,",   "[1}",   "\"x",  "{\"k\"}", "1}{\"a\":2"})
     CHECK(value_of(json) == "rejected");

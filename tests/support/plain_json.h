@@ -96,7 +96,9 @@ class PlainJson {
   }
 
   bool number() {
+    if (take_here("NaN")) return true;
     const bool dash = take_here("-");
+    if (take_here("Infinity")) return true;
     if (!skip(kDigits)) return dash;
     if (take_here(".") && !skip(kDigits)) return false;
     if (!take_here("e") && !take_here("E")) return true;
