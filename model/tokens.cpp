@@ -94,7 +94,7 @@ UsageError SqlError::shown_in(std::string_view text) const {
     return printable(part);
   };
   const size_t width = characters(shown(at, std::min(end, at + place_.size())));
-  return UsageError(fmt::format("{}\n  {}\n  {}{}", what(), shown(start, end),
+  return UsageError(fmt::format("{}\n  {}\n  {}{}", printable(what()), shown(start, end),
                                 std::string(characters(shown(start, at)), ' '),
                                 std::string(std::max<size_t>(width, 1), '^')));
 }

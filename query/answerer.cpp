@@ -138,8 +138,12 @@ Answer Answerer::answer(const Aggregate& aggregate, const Pool& pool, Span bucke
   const auto in_range = [&](const Gap& gap) {
     return asks_about(filter, bucket.overlap(gap.times));
   };
-  if (!answer.is_null() && std::ranges::any_of(gaps_, in_range))
+  if (std::ranges::none_of(gaps_, in_range)) return answer;
+  if (!answer.is_null()) {
     open_for_gap(answer, !aggregate.slot);
+  } else if (pool.in.events + pool.maybe.events == 0) {
+    answer.reason = "no stored event matches, but some may be among the missing";
+  }
   return answer;
 }
 

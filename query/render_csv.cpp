@@ -73,6 +73,7 @@ std::string render_csv(const Result& result) {
           line.push_back(key_field(row[i], result.calendar));
         }
       }
+      if (line == Line{""}) line = {"\"\""};  // Readers skip a blank line.
       out += fmt::format("{}\n", fmt::join(line, ","));
     }
   }

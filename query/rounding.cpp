@@ -58,7 +58,7 @@ Rounded round_to_error(const Interval& interval, bool whole, std::string_view un
   if (interval.lower == interval.upper || !(size < 1e18 && size > 1e-9)) {
     const auto end = [&](double at) {
       if (!std::isfinite(at)) return std::string();
-      return interval.lower == interval.upper || at == std::floor(at)
+      return interval.lower == interval.upper || (at == std::floor(at) && std::abs(at) < 1e18)
                  ? readable(at, unit)
                  : with_unit(all_digits(at), unit);
     };
