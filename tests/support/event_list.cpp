@@ -79,7 +79,9 @@ struct Judge {
     } else if (is("outside what the file has seen")) {
       REQUIRE(matching.empty());
     } else if (is("no event matches")) {
-      REQUIRE(!stored(anything));
+      REQUIRE(std::ranges::none_of(matching, [&](auto* e) { return e->time >= horizon; }));
+    } else if (is("among the missing")) {
+      REQUIRE((list.may_have_gap && !stored(anything)));
     } else if (is("had a value for")) {
       REQUIRE(!stored([&](const Event& event) { return has_value(event, item.field); }));
     } else if (is("were stored without size:stats")) {

@@ -32,8 +32,7 @@ void fold_event(const Schema& schema, const Event& event, Cell& cell) {
 
 Time at(std::string_view text) {
   static const Calendar utc("UTC");
-  const std::string padded = std::string(text) + std::string(kKeyPadding, ' ');
-  const ParsedTime parsed = TimeParser(utc, {}).parse({padded.data(), text.size()});
+  const ParsedTime parsed = TimeParser(utc, {}).parse(text);
   require(parsed.fault == TimeFault::kNone, "the test wrote a time that is not one");
   return parsed.time;
 }
