@@ -72,14 +72,15 @@ Rounded round_to_error(const Interval& interval, bool whole, std::string_view un
                     : size_shown >= 1e9 && digit >= 6 ? 9
                     : size_shown >= 1e6               ? 6
                                                       : 0;
-  const auto show = [&](double at, double (*round)(double)) {
-    // Shifting the decimal text keeps 0.3 from becoming 2.9999 tenths.
-    const double steps = round(parse_number(all_digits(at), -digit).value_or(0));
+  const auto show = [&](double at, int outward) {
+    double steps = std::round(parse_number(all_digits(at), -digit).value_or(0));
+    // Reading the decimal text back keeps 0.3 from passing for 2.9999 tenths.
+    if (three_way(at, parse_number(all_digits(steps), digit).value_or(0)) == outward)
+      steps += outward;
     const std::string number = fixed(steps * std::pow(10.0, digit - scale), scale - digit);
     return with_unit(with_unit(number, scale == 9 ? "G" : scale == 6 ? "M" : ""), unit);
   };
-  return {show(interval.value, ::round), show(interval.lower, ::floor),
-          show(interval.upper, ::ceil)};
+  return {show(interval.value, 0), show(interval.lower, -1), show(interval.upper, 1)};
 }
 
 }  // namespace sketchdb
