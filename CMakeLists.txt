@@ -35,19 +35,31 @@ find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libhwy libhwy-contrib libxxhash libzstd re2 sqlite3 yaml-cpp zlib)
+  libcrypto libxxhash libzstd prometheus-cpp-core re2 sqlite3 yaml-cpp zlib)
 find_library(CCTZ cctz REQUIRED)
 
 # A folder may include only from those before it; tests/test_layout.py checks that.
 set(FOLDERS sketches model store query sources sinks agent audit)
 list(TRANSFORM FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${PATTERNS})
-add_library(sketchdb_core STATIC ${CORE_SOURCES})
+
+# The presets are built into the program.
+file(GLOB PRESET_FILES CONFIGURE_DEPENDS configs/presets/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PRESET_FILES})
+foreach(path IN LISTS PRESET_FILES)
+  cmake_path(GET path STEM name)
+  file(READ ${path} text)
+  string(APPEND PRESETS "{\"${name}\", R\"yaml(${text})yaml\"},\n")
+endforeach()
+configure_file(model/presets.cpp.in presets.cpp @ONLY)
+
+add_library(sketchdb_core STATIC ${CORE_SOURCES} ${PROJECT_BINARY_DIR}/presets.cpp)
 target_include_directories(sketchdb_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sketchdb_core
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE simdjson::simdjson FastFloat::fast_float PkgConfig::LIBRARIES ${CCTZ})
+  PRIVATE Boost::headers simdjson::simdjson FastFloat::fast_float PkgConfig::LIBRARIES ${CCTZ})
 
 # xxHash picks its vector code at run time only where it was built to.
 include(CheckCXXSymbolExists)
@@ -65,7 +77,8 @@ if(NOT SKETCHDB_SANITIZE)
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_libraries(sketchdb PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
 endif()
-set_property(SOURCE cli/main.cpp PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE cli/main.cpp agent/metrics.cpp
+  PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
 
 # The benchmark's own programs are built only when asked for by name.
 set(PROGRAMS sketchdb)

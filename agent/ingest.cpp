@@ -56,13 +56,13 @@ IngestReport ingest(const Schema& schema, Sink& sink, IngestOptions options,
     report.tally.add(tally);
     report.add(receipt);
   };
-  pipeline.on_progress = [&](uint64_t lines) {
+  pipeline.on_progress = [&](uint64_t lines, size_t /*open_cells*/) {
     if (options.on_progress) options.on_progress(lines, inputs.progress());
   };
 
   std::optional<std::string> failure;
   try {
-    run_pipeline(schema, inputs, sink, pipeline);
+    run_pipeline({&schema, 1}, inputs, sink, pipeline);
   } catch (const Error& error) {
     failure = error.what();
   }

@@ -22,6 +22,8 @@ struct Round {
   std::deque<CellTable> tables;    // One for each worker.
   std::deque<ChunkReport> chunks;  // In the order in which they were read.
   std::vector<Range> ranges;
+  std::vector<Gap> gaps;
+  size_t cells = 0;
   size_t memory = 0;
   size_t busy = 0;  // Chunks that are still being folded.
   Timer::time_point first_chunk_at;
@@ -30,17 +32,16 @@ struct Round {
 
 size_t mean_cell_size(const Round& round) {
   size_t events = 0;
-  size_t cells = 1;
   for (const ChunkReport& chunk : round.chunks) events += chunk.tally.accepted;
-  for (const CellTable& table : round.tables) cells += table.size();
-  return events / cells;
+  return events / (round.cells + 1);
 }
 
 class Pipeline {
  public:
-  Pipeline(const Schema& schema, Source& source, Sink& sink, const PipelineOptions& options)
-      : schema_(schema),
-        calendar_(schema.timezone),
+  Pipeline(std::span<const Schema> readings, Source& source, Sink& sink,
+           const PipelineOptions& options)
+      : readings_(readings),
+        calendar_(readings[0].timezone),
         source_(source),
         sink_(sink),
         options_(options),
@@ -75,7 +76,7 @@ class Pipeline {
   std::unique_ptr<Round> new_round() {
     auto round = std::make_unique<Round>();
     for (size_t i = 0; i < options_.threads; ++i)
-      round->tables.emplace_back(CellMaker(schema_, 0, ++tables_made_, events_per_cell_));
+      round->tables.emplace_back(CellMaker(readings_[0], 0, ++tables_made_, events_per_cell_));
     return round;
   }
 
@@ -84,6 +85,7 @@ class Pipeline {
     changed_.wait(lock, [&] { return !closed_ || failure_; });
     if (failure_) return;
     open_->ranges = source_.take_ranges();
+    open_->gaps = source_.take_gaps();
     open_->last = last;
     closed_ = std::exchange(open_, last ? nullptr : new_round());
     changed_.notify_all();
@@ -117,14 +119,17 @@ class Pipeline {
   }
 
   void work(size_t index) {
-    Worker worker(schema_, calendar_, options_.worker);
+    std::deque<Worker> workers;
+    for (const Schema& reading : readings_)
+      workers.emplace_back(reading, calendar_, options_.worker);
     Chunk chunk;
     for (;;) {
       const auto [round, report] = next_chunk(chunk);
       if (round == nullptr) return;
       CellTable& table = round->tables[index];
       const size_t before = table.memory();
-      *report = worker.fold(chunk, table);
+      const size_t cells_before = table.size();
+      *report = workers[chunk.origin->reading].fold(chunk, table);
       const size_t after = table.memory() + report->memory();
       // Workers that take turns at short chunks would each make a part of every cell.
       const bool roomy =
@@ -133,6 +138,7 @@ class Pipeline {
 
       const std::scoped_lock lock(mutex_);
       round->memory = round->memory + after - before;
+      round->cells += table.size() - cells_before;
       lines_ += report->tally.lines();
       if (--round->busy == 0 && round == closed_.get()) changed_.notify_all();
     }
@@ -145,9 +151,10 @@ class Pipeline {
         lock, kProgressInterval, [&] { return failure_ || (closed_ && closed_->busy == 0); });
     if (failure_) return false;
     const uint64_t lines = lines_;
+    const size_t open_cells = (open_ ? open_->cells : 0) + (closed_ ? closed_->cells : 0);
     Round* round = ready ? closed_.get() : nullptr;
     lock.unlock();
-    if (options_.on_progress) options_.on_progress(lines);
+    if (options_.on_progress) options_.on_progress(lines, open_cells);
     if (round == nullptr) return true;
 
     const size_t events_per_cell = mean_cell_size(*round);
@@ -191,20 +198,22 @@ class Pipeline {
     for (size_t i = 1; i < round.tables.size(); ++i) {
       for (Cell& cell : round.tables[i].release()) round.tables[0].absorb(std::move(cell));
     }
-    Batch batch{round.tables[0].release(), proven_ranges(std::move(round.ranges)), {}, {}};
+    Batch batch{round.tables[0].release(),
+                proven_ranges(std::move(round.ranges)),
+                std::move(round.gaps),
+                {}};
     for (const auto& [field, key] : tally.lookalikes) {
-      if (tally.fields[schema_.place_of(field)].missing == tally.accepted)
-        batch.lookalikes[field] = key;
+      if (tally.fields[field].present == 0) batch.lookalikes[field] = key;
     }
     Receipt receipt;
-    if (!batch.ranges.empty()) {
+    if (!batch.ranges.empty() || !batch.gaps.empty()) {
       receipt = sink_.take(std::move(batch));
       if (!receipt.taken) throw Error("the store has moved on without this run; run it again");
     }
     if (options_.on_flush) options_.on_flush(tally, receipt);
   }
 
-  const Schema& schema_;
+  std::span<const Schema> readings_;
   const Calendar calendar_;
   Source& source_;
   Sink& sink_;
@@ -227,9 +236,9 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(const Schema& schema, Source& source, Sink& sink,
+void run_pipeline(std::span<const Schema> readings, Source& source, Sink& sink,
                   const PipelineOptions& options) {
-  Pipeline(schema, source, sink, options).run();
+  Pipeline(readings, source, sink, options).run();
 }
 
 size_t usual_thread_count() {

@@ -22,11 +22,13 @@ struct PipelineOptions {
   // committed as read, so that a crash cannot hide them.
   std::function<void(const std::vector<Rejection>&)> on_rejections;
   std::function<void(const Tally&, const Receipt&)> on_flush;
-  std::function<void(uint64_t lines)> on_progress;
+  std::function<void(uint64_t lines, size_t open_cells)> on_progress;
 };
 
 // Runs until the source is done. If the sink throws, so does this, with the earlier flushes stored.
-void run_pipeline(const Schema& schema, Source& source, Sink& sink, const PipelineOptions& options);
+// `readings` all keep the same cells, and differ in how they read lines.
+void run_pipeline(std::span<const Schema> readings, Source& source, Sink& sink,
+                  const PipelineOptions& options);
 
 // The cores that this process may use, up to as many as one source can feed.
 size_t usual_thread_count();

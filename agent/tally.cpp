@@ -12,11 +12,12 @@ void Tally::add(const Tally& other) {
   accepted += other.accepted;
   blank += other.blank;
   for (size_t i = 0; i < reasons.size(); ++i) reasons[i] += other.reasons[i];
-  fields.resize(std::max(fields.size(), other.fields.size()));
-  for (size_t i = 0; i < other.fields.size(); ++i) {
-    if (fields[i].bad == 0) fields[i].bad_example = other.fields[i].bad_example;
-    fields[i].bad += other.fields[i].bad;
-    fields[i].missing += other.fields[i].missing;
+  filtered += other.filtered;
+  for (const auto& [name, theirs] : other.fields) {
+    FieldTally& ours = fields[name];
+    if (ours.bad == 0) ours.bad_example = theirs.bad_example;
+    ours.bad += theirs.bad;
+    ours.present += theirs.present;
   }
   lookalikes.insert(other.lookalikes.begin(), other.lookalikes.end());
 }

@@ -9,14 +9,16 @@ namespace sketchdb {
 
 struct Tally {
   uint64_t accepted = 0;
-  uint64_t blank = 0;
+  uint64_t blank = 0;  // With the partial lines that were joined to a later one.
+  uint64_t filtered = 0;
   std::array<uint64_t, kReasonNames.size()> reasons{};
-  std::vector<FieldTally> fields;  // One for each of the schema's, or none yet.
+  std::map<std::string, FieldTally> fields;
   std::map<std::string, std::string> lookalikes;
 
   uint64_t rejected() const;
-  uint64_t skipped() const { return blank; }
+  uint64_t skipped() const { return blank + filtered; }
   uint64_t lines() const { return accepted + rejected() + skipped(); }
+  bool has_only_failures() const { return accepted == 0 && lines() > blank; }
   void add(const Tally& other);
 };
 

@@ -13,12 +13,12 @@ namespace {
 
 constexpr uint64_t kExamplesPerReason = 3;
 constexpr size_t kMostKeysShown = 12;
-constexpr size_t kSliceSize = 262'144;
+constexpr size_t kEventsPerTrim = 1500;
 
 }  // namespace
 
 size_t ChunkReport::memory() const {
-  size_t bytes = sizeof *this + tally.fields.size() * sizeof(FieldTally);
+  size_t bytes = sizeof *this + tally.fields.size() * 2 * sizeof(FieldTally);
   for (const Rejection& one : rejections) bytes += sizeof one + one.text.size() + one.detail.size();
   return bytes;
 }
@@ -44,13 +44,7 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
   if (chunk.too_long) {
     reject(chunk.lines, Reason::kLineTooLong, "a line has at most 1 MiB");
   } else {
-    for (std::string_view rest = chunk.lines; !rest.empty();) {
-      const std::string_view slice =
-          rest.substr(0, std::min(rest.find('\n', kSliceSize), rest.size()) + 1);
-      format_->parse(slice, *this);
-      cells.trim_idle();
-      rest.remove_prefix(slice.size());
-    }
+    format_->parse(chunk.lines, *this);
   }
   report_.tally.fields = reader_.take_tallies();
   return {chunk.origin, std::move(report_.tally), std::move(report_.rejections)};
@@ -59,22 +53,22 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
 void Worker::take(const Records& records) {
   const Events& events = reader_.events();
   for (size_t row = 0; row < records.size(); ++row) {
-    const std::optional<Reason> reason = reader_.read(records, row, now_);
+    const auto [passed, reason, time] = reader_.read(records, row, now_);
+    report_.tally.filtered += passed - events.size;
     if (events.size > 0) {
       fold_events(events);
       if (!looked_for_lookalikes_) find_lookalikes(records.line(row));
-      row += events.size;
     }
+    row += passed;
     if (!reason) return;
-    const std::string_view line = records.line(row);
-    reject(line, *reason,
-           wants_rejection(*reason) ? explain(*reason, line, records.values(row)[0]) : "");
+    reject(records.line(row), *reason,
+           wants_detail(*reason) ? explain(*reason, records.line(row), time) : "");
   }
 }
 
 void Worker::fold_events(const Events& events) {
   const size_t count = events.size;
-  Events::Column<const Slot*> slots;
+  ColumnOf<const Slot*> slots;
   CellTable& cells = *cells_;
   Span bucket = bucket_;
   for (size_t row = 0; row < count; ++row) {
@@ -87,23 +81,27 @@ void Worker::fold_events(const Events& events) {
   }
   bucket_ = bucket;
 
-  Events::Column<Sketch*> targets;
+  ColumnOf<Sketch*> targets;
   for (size_t i = 0; i < columns_.size(); ++i) {
     for (size_t row = 0; row < count; ++row) targets[row] = slots[row][i].sketch.get();
     schema_.sketches[i].kind->fold(
         {{targets.data(), count}, columns_[i].items, columns_[i].weights});
   }
   report_.tally.accepted += count;
+  if ((events_since_trim_ += count) >= kEventsPerTrim) {
+    events_since_trim_ = 0;
+    cells.trim_idle();
+  }
   if (options_.on_events) options_.on_events(events);
 }
 
-bool Worker::wants_rejection(Reason reason) const {
+bool Worker::wants_detail(Reason reason) const {
   return options_.keep_all_rejections ||
          report_.tally.reasons[static_cast<size_t>(reason)] < kExamplesPerReason;
 }
 
 void Worker::reject(std::string_view line, Reason reason, std::string_view detail) {
-  if (wants_rejection(reason)) {
+  if (wants_detail(reason)) {
     report_.rejections.push_back({report_.origin->name, report_.tally.lines() + 1, reason,
                                   std::string(detail), std::string(line)});
   }
@@ -144,7 +142,9 @@ void Worker::find_lookalikes(std::string_view line) {
   std::erase_if(
       spare, [&](const std::string& key) { return std::ranges::count(reader_.keys(), key) > 0; });
   for (const Field& field : schema_.fields) {
-    if (std::ranges::count(present, field.from) > 0) continue;
+    if (std::ranges::count(reader_.keys(), field.from) == 0 ||
+        std::ranges::count(present, field.from) > 0)
+      continue;
     const auto nested = std::ranges::find_if(
         spare, [&](const std::string& key) { return key.ends_with("." + field.from); });
     const std::string_view key =

@@ -39,7 +39,7 @@ class Worker final : private LineHandler {
   void reject(std::string_view line, Reason reason, std::string_view detail) override;
   void blank() override { ++report_.tally.blank; }
   void fold_events(const Events& events);
-  bool wants_rejection(Reason reason) const;
+  bool wants_detail(Reason reason) const override;
   std::string explain(Reason reason, std::string_view line, std::string_view time) const;
   void find_lookalikes(std::string_view line);
 
@@ -55,6 +55,7 @@ class Worker final : private LineHandler {
   Time now_ = 0;
   Span bucket_;  // Of the last event.
   bool looked_for_lookalikes_ = false;
+  size_t events_since_trim_ = 0;
 };
 
 }  // namespace sketchdb

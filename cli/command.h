@@ -26,6 +26,8 @@ class Options {
 // Declares a command's options, and returns what runs it and gives the exit status.
 using Run = std::function<int()>;
 
+Run inspect_command(Options& options);
+Run agent_command(Options& options);
 Run create_command(Options& options);
 Run ingest_command(Options& options);
 Run query_command(Options& options);

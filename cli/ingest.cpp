@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "agent/inspect.h"
 #include "cli/ingest_summary.h"
 #include "cli/schema_options.h"
 #include "cli/terminal.h"
@@ -64,13 +65,22 @@ Schema reading_schema(const Arguments& given, const Schema& stored) {
   }
 }
 
+std::string likely_format(const std::string& input, const IngestReport& report) try {
+  const std::optional<Guess> guess =
+      fs::is_regular_file(input) ? guess_format(read_sample(input)) : guess_format(report.examples);
+  return guess ? "; the input looks like " + guess->as_flags()
+               : "; see what `sketchdb inspect` makes of it";
+} catch (const Error&) {  // The ingest has reported it already.
+  return {};
+}
+
 int run(const Arguments& given) {
   IngestOptions options = ingest_options(given);
   check_inputs(options.inputs);
   const bool exists = fs::exists(given.file);
   if (!exists && !given.schema.given()) {
     throw Error(printable(given.file) +
-                " does not exist; make it with `sketchdb create`, or give --schema");
+                " does not exist; make it with `sketchdb create`, or give --preset or --schema");
   }
   Schema schema = exists ? Schema() : given.schema.build();
   DrySink dry(given.file);
@@ -102,14 +112,18 @@ int run(const Arguments& given) {
   file.reset();
 
   print(given.json
-            ? summary_json(report, schema)
+            ? summary_json(report)
             : headline(report.tally) + (given.dry_run ? " (dry run, nothing stored)\n" : "\n"));
   for (const std::string& line : remarks(report, schema)) remark(line);
   if (report.inputs.interrupted)
     failures.emplace_back("interrupted; run the same command to go on");
-  if (report.tally.accepted == 0 && report.tally.rejected() > 0) {
-    failures.emplace_back("no line was accepted, so nothing was stored or marked as read");
+  if (report.tally.has_only_failures()) {
+    failures.push_back("no line was accepted, so nothing was stored or marked as read" +
+                       likely_format(options.inputs[0], report));
   }
+  // Otherwise the next try would find a file that was made for the wrong format.
+  if (!exists && !given.dry_run && !failures.empty() && Snapshot(given.file).state().events == 0)
+    fs::remove(given.file);
   for (const std::string& failure : failures) complain(failure);
   return failures.empty() ? 0 : 1;
 }
@@ -120,6 +134,7 @@ Run ingest_command(Options& options) {
   const auto given = std::make_shared<Arguments>();
   options.describe(
       "Fold lines into a file. A line already counted is never counted again",
+      "  sketchdb ingest site.sk /var/log/nginx/access.log* --preset nginx\n"
       "  sketchdb ingest traffic.sk events.ndjson events.ndjson.1.gz\n"
       "  kubectl logs -f web | sketchdb ingest traffic.sk\n"
       "  sketchdb ingest new.sk events.ndjson --schema app.yaml --dry-run --rejects bad.ndjson");

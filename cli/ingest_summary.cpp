@@ -23,20 +23,25 @@ void describe_rejections(const IngestReport& report, std::vector<std::string>& l
 }
 
 void describe_fields(const Tally& tally, const Schema& schema, std::vector<std::string>& lines) {
-  for (size_t i = 0; i < tally.fields.size(); ++i) {
-    const Field& field = schema.fields[i];
-    const FieldTally& seen = tally.fields[i];
-    if (seen.bad > 0) {
+  for (const Field& field : schema.fields) {
+    const auto seen = tally.fields.find(field.name);
+    if (seen == tally.fields.end()) continue;
+    const auto& [present, bad, bad_example] = seen->second;
+    if (bad > 0)
       lines.push_back(fmt::format("{}: {} treated as missing, such as {}", field.name,
-                                  counted(seen.bad, "bad value"), seen.bad_example));
-    }
-    if (tally.accepted == 0 || seen.missing < tally.accepted) continue;
+                                  counted(bad, "bad value"), bad_example));
+    if (tally.accepted == 0 || present + bad > 0) continue;
     const auto lookalike = tally.lookalikes.find(field.name);
-    lines.push_back(fmt::format(
-        "no event had a value for {}{}", quote(field.from),
-        lookalike == tally.lookalikes.end()
-            ? ""
-            : fmt::format("; they have {}. Name that in the schema", quote(lookalike->second))));
+    const std::string advice =
+        lookalike != tally.lookalikes.end()
+            ? fmt::format("; they have {}. Name that in the schema", quote(lookalike->second))
+        : field.hint.empty() ? ""
+                             : "; " + printable(field.hint);
+    // A preset has fields that many logs lack, and is silent about those that it has no advice on.
+    if (advice.empty() &&
+        (field.part != Part::kWhole || field.sources().size() > 1 || !field.match.empty()))
+      continue;
+    lines.push_back(fmt::format("no event had a value for {}{}", quote(field.name), advice));
   }
 }
 
@@ -74,7 +79,7 @@ std::vector<std::string> remarks(const IngestReport& report, const Schema& schem
   return lines;
 }
 
-std::string summary_json(const IngestReport& report, const Schema& schema) {
+std::string summary_json(const IngestReport& report) {
   const Tally& tally = report.tally;
   std::vector<std::string> reasons;
   for (size_t i = 0; i < kReasonNames.size(); ++i) {
@@ -82,10 +87,8 @@ std::string summary_json(const IngestReport& report, const Schema& schema) {
       reasons.push_back(fmt::format(R"("{}": {})", kReasonNames[i], tally.reasons[i]));
   }
   std::vector<std::string> bad_values;
-  for (size_t i = 0; i < tally.fields.size(); ++i) {
-    if (tally.fields[i].bad == 0) continue;
-    bad_values.push_back(
-        fmt::format("{}: {}", json_string(schema.fields[i].name), tally.fields[i].bad));
+  for (const auto& [name, field] : tally.fields) {
+    if (field.bad > 0) bad_values.push_back(fmt::format("{}: {}", json_string(name), field.bad));
   }
   return fmt::format(
       R"({{"lines": {}, "accepted": {}, "rejected": {}, "skipped": {}, "reasons": {{{}}}, )"

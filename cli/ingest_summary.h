@@ -11,6 +11,6 @@ std::string headline(const Tally& tally);
 // Each thing that the user should know of, as a line.
 std::vector<std::string> remarks(const IngestReport& report, const Schema& schema);
 
-std::string summary_json(const IngestReport& report, const Schema& schema);
+std::string summary_json(const IngestReport& report);
 
 }  // namespace sketchdb

@@ -8,7 +8,7 @@
 #include "model/schema_yaml.h"
 #include "model/text.h"
 #include "model/value.h"
-#include "sources/formats/format.h"
+#include "sources/formats/event_reader.h"
 
 namespace sketchdb {
 namespace {
@@ -37,7 +37,16 @@ void set_type(Schema& schema, const std::string& text) {
 }  // namespace
 
 void ReadingOptions::declare(Options& options) {
-  options.optional("--format", "NAME", format, "The format of the lines (default: ndjson)");
+  options.optional("--format", "NAME", format, "ndjson (default), common or combined");
+  options.optional("--log-format", "STRING", log_format,
+                   "An nginx log_format or Apache LogFormat, in single quotes");
+  options.optional("--regex", "PATTERN", regex, "An RE2 pattern with named groups, one of them ts");
+  options.optional("--envelope", "NAME", envelope,
+                   "docker or cri, for a container runtime's log files");
+  options.repeated("--trusted-proxies", "NETWORKS", trusted_proxies,
+                   "Believe the X-Forwarded-For of these, such as 10.0.0.0/8");
+  options.repeated("--label", "FIELD=VALUE", labels,
+                   "Give a field this value in every line of this run");
   options.optional("--time", "KEY", time_field, "The key of the event's time (default: ts)");
   options.optional("--time-format", "PATTERN", time_format,
                    "A strptime pattern, or epoch_s, epoch_ms, epoch_us, epoch_ns");
@@ -46,16 +55,29 @@ void ReadingOptions::declare(Options& options) {
 }
 
 Schema ReadingOptions::applied_to(Schema schema) const {
-  schema.format = format.value_or(schema.format);
+  if (log_format && regex) throw UsageError("give either --log-format or --regex");
+  if (format) schema.set_format(*format);
+  if (log_format) schema.set_log_formats({*log_format});
+  if (regex) schema.set_regex(*regex);
+  schema.envelope = envelope.value_or(schema.envelope);
+  if (!trusted_proxies.empty()) schema.trusted_proxies = all_parts(trusted_proxies);
   schema.time_field = time_field.value_or(schema.time_field);
   schema.time_format = time_format.value_or(schema.time_format);
-  schema.complete();
-  make_format(schema, {});
+  for (const std::string& label : labels) {
+    const size_t equals = label.find('=');
+    if (equals == std::string::npos)
+      throw UsageError("--label " + quote(label) + " is not FIELD=VALUE");
+    schema.labels[label.substr(0, equals)] = label.substr(equals + 1);
+  }
+
+  schema = ready_to_read(std::move(schema));
   Salt::from_file(salt_file.value_or("")).unlock(schema);
   return schema;
 }
 
 void SchemaOptions::declare(Options& options) {
+  options.optional("--preset", "NAME", preset,
+                   "nginx, apache, ingress-nginx, caddy, traefik, envoy or web");
   options.optional("--schema", "FILE.yaml", schema_file,
                    "A schema to start from; other flags extend it");
   options.repeated("--dims", "A,B", dims, "Fields to filter and group by; keep their values few");
@@ -72,15 +94,22 @@ void SchemaOptions::declare(Options& options) {
 }
 
 bool SchemaOptions::given() const {
-  return schema_file || !dims.empty() || !sketches.empty() || !types.empty() || tiers || timezone ||
-         max_tuples;
+  return preset || schema_file || !dims.empty() || !sketches.empty() || !types.empty() || tiers ||
+         timezone || max_tuples;
 }
 
 Schema SchemaOptions::build() const {
-  Schema schema = schema_file ? read_schema_file(*schema_file) : Schema();
-  for (const std::string& dim : all_parts(dims)) schema.dims.push_back(dim);
+  if (preset && schema_file)
+    throw UsageError("give --preset or --schema; a schema can say `preset: NAME` itself");
+  const Schema base = schema_file ? read_schema_file(*schema_file)
+                      : preset    ? sketchdb::preset(*preset)
+                                  : Schema();
+  Schema schema = base;
+  schema.dims = all_parts(dims);
+  schema.sketches.clear();
   for (const std::string& sketch : all_parts(sketches))
     schema.sketches.push_back(SketchSpec::parse(sketch));
+  schema.inherit(base);
   for (const std::string& type : all_parts(types)) set_type(schema, type);
   if (tiers) schema.tiers = parse_tiers(*tiers);
   schema.timezone = timezone.value_or(schema.timezone);

@@ -9,11 +9,17 @@ namespace sketchdb {
 // How lines are read. They may differ from one ingest to the next.
 struct ReadingOptions {
   std::optional<std::string> format;
+  std::optional<std::string> log_format;
+  std::optional<std::string> regex;
+  std::optional<std::string> envelope;
+  std::vector<std::string> trusted_proxies;
+  std::vector<std::string> labels;
   std::optional<std::string> time_field;
   std::optional<std::string> time_format;
   std::optional<std::string> salt_file;
 
   void declare(Options& options);
+
   // `schema` as these options read events into it, with its salt unlocked.
   Schema applied_to(Schema schema) const;
 };
@@ -21,6 +27,7 @@ struct ReadingOptions {
 // What a new file keeps.
 struct SchemaOptions {
   ReadingOptions reading;
+  std::optional<std::string> preset;
   std::optional<std::string> schema_file;
   std::vector<std::string> dims;
   std::vector<std::string> sketches;

@@ -16,7 +16,7 @@ namespace sketchdb {
 
 void fail_on_file(std::string_view action, std::string_view path) {
   const std::string reason = std::generic_category().message(errno);
-  throw Error(fmt::format("cannot {} '{}': {}", action, printable(path), reason));
+  throw FileError(fmt::format("cannot {} '{}': {}", action, printable(path), reason));
 }
 
 File::File(const std::string& path, int flags)

@@ -5,9 +5,16 @@
 #include <string_view>
 #include <utility>
 
+#include "sketches/error.h"
+
 namespace sketchdb {
 
-// Throws Error: "cannot ACTION 'PATH': " and what errno says.
+class FileError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Throws FileError: "cannot ACTION 'PATH': " and what errno says.
 [[noreturn]] void fail_on_file(std::string_view action, std::string_view path);
 
 class File {

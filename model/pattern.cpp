@@ -8,7 +8,19 @@
 
 namespace sketchdb {
 
-Pattern::Pattern(const std::string& regex) : compiled_(std::make_shared<RE2>(regex, RE2::Quiet)) {
+namespace {
+
+// Most tools write a named group as (?<name>...), which RE2 learned only in 2023.
+std::string with_python_groups(std::string regex) {
+  if (regex.find("(?<") != std::string::npos)
+    RE2::GlobalReplace(&regex, R"(\(\?<(\w+)>)", R"((?P<\1>)");
+  return regex;
+}
+
+}  // namespace
+
+Pattern::Pattern(const std::string& regex)
+    : compiled_(std::make_shared<RE2>(with_python_groups(regex), RE2::Quiet)) {
   if (!compiled_->ok()) {
     throw UsageError(fmt::format("the pattern {} is not valid RE2: {}", quote(regex),
                                  printable(compiled_->error())));
@@ -17,6 +29,24 @@ Pattern::Pattern(const std::string& regex) : compiled_(std::make_shared<RE2>(reg
 
 bool Pattern::found_in(std::string_view text) const {
   return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
+}
+
+bool Pattern::find(std::string_view text, std::span<std::string_view> groups) const {
+  thread_local std::vector<re2::StringPiece> found;
+  found.resize(groups.size());
+  if (!compiled_->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, found.data(),
+                        static_cast<int>(found.size())))
+    return false;
+  for (size_t i = 0; i < groups.size(); ++i) groups[i] = {found[i].data(), found[i].size()};
+  return true;
+}
+
+size_t Pattern::group_count() const {
+  return static_cast<size_t>(compiled_->NumberOfCapturingGroups());
+}
+
+std::map<std::string, int> Pattern::named_groups() const {
+  return compiled_->NamedCapturingGroups();
 }
 
 }  // namespace sketchdb

@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "model/calendar.h"
+#include "model/condition.h"
+#include "model/insist.h"
+#include "model/networks.h"
 #include "model/text.h"
 #include "model/time_parser.h"
 #include "model/value.h"
@@ -18,21 +21,6 @@ constexpr size_t kMostDims = 32;
 constexpr size_t kMostSketches = 128;
 constexpr size_t kMostFields = 256;
 constexpr size_t kMostTiers = 8;
-constexpr size_t kLongestName = 256;
-
-constexpr std::array<std::string_view, 4> kTypeNames{"text", "ip", "int", "number"};
-constexpr std::array<std::string_view, 4> kTimeUnits{"s", "ms", "us", "ns"};
-
-template <typename... Args>
-void insist(bool holds, fmt::format_string<Args...> message, Args&&... args) {
-  if (!holds) throw UsageError(fmt::format(message, std::forward<Args>(args)...));
-}
-
-std::optional<int> time_unit_digits(std::string_view unit) {
-  const auto* found = std::ranges::find(kTimeUnits, unit);
-  if (found == kTimeUnits.end()) return std::nullopt;
-  return 3 * static_cast<int>(found - kTimeUnits.begin());
-}
 
 const Kind& find_kind(std::string_view name) {
   std::vector<std::string> names;
@@ -41,11 +29,6 @@ const Kind& find_kind(std::string_view name) {
     names.emplace_back(kind.name);
   }
   throw UsageError(fmt::format("unknown sketch kind {}; {}", quote(name), suggest(name, names)));
-}
-
-void check_name(std::string_view name) {
-  insist(!name.empty() && name.size() <= kLongestName && printable(name) == name,
-         "{} cannot name a field: a name has 1 to {} printable bytes", quote(name), kLongestName);
 }
 
 void check_distinct(std::vector<std::string> names, std::string_view what) {
@@ -75,46 +58,34 @@ void check_tiers(const std::vector<Tier>& tiers) {
   }
 }
 
-void complete_field(Field& field, const Schema& schema) {
-  check_name(field.name);
-  if (field.from.empty()) field.from = field.name;
-  check_name(field.from);
-  const auto [as_key, as_number] = schema.use_of(field.name);
-  if (!field.type) {
-    const bool number = !field.unit.empty() || (as_number && !as_key);
-    field.type = number ? FieldType::kNumber : FieldType::kText;
+// A name in a field's `if` that is no field is a key of the line, and becomes a field before it.
+void declare_tested_fields(std::vector<Field>& fields) {
+  for (size_t i = 0; i < fields.size(); ++i) {
+    for (const std::string& name : names_in(fields[i].condition)) {
+      const auto place =
+          static_cast<size_t>(std::ranges::find(fields, name, &Field::name) - fields.begin());
+      if (place <= i) continue;
+      Field tested;
+      tested.name = name;
+      if (place < fields.size()) {
+        tested = fields[place];
+        insist(tested.sources() == std::vector{name},
+               "the field {} tests {}, which comes after it; declare that first",
+               quote(fields[i].name), quote(name));
+        fields.erase(fields.begin() + static_cast<ptrdiff_t>(place));
+      }
+      fields.insert(fields.begin() + static_cast<ptrdiff_t>(i++), tested);
+    }
   }
-  insist(!as_number || field.type != FieldType::kIp,
-         "the field {} has type ip, and its sketch needs a number", quote(field.name));
-  insist(field.unit.empty() || field.unit == field.stored_unit() || time_unit_digits(field.unit),
-         "the field {} is stored in {}, so its unit must be s, ms, us or ns", quote(field.name),
-         field.stored_unit());
-  insist(field.shift() == 0 || field.type == FieldType::kNumber,
-         "the field {} is converted from {} to {}, so its type must be number", quote(field.name),
-         field.unit, field.stored_unit());
+}
+
+bool reads_from(const Field& field, const std::string& name) {
+  return std::ranges::count(field.sources(), name) +
+             std::ranges::count(names_in(field.condition), name) >
+         0;
 }
 
 }  // namespace
-
-FieldType parse_field_type(std::string_view name) {
-  const auto* found = std::ranges::find(kTypeNames, name);
-  insist(found != kTypeNames.end(), "unknown field type {}; choose from {}", quote(name),
-         fmt::join(kTypeNames, ", "));
-  return static_cast<FieldType>(found - kTypeNames.begin());
-}
-
-std::string_view field_type_name(FieldType type) { return kTypeNames[static_cast<size_t>(type)]; }
-
-std::string Field::stored_unit() const {
-  const size_t underscore = name.rfind('_');
-  const std::string suffix = underscore == std::string::npos ? "" : name.substr(underscore + 1);
-  return time_unit_digits(suffix) ? suffix : unit;
-}
-
-int Field::shift() const {
-  const std::optional<int> written = time_unit_digits(unit);
-  return written ? time_unit_digits(stored_unit()).value_or(*written) - *written : 0;
-}
 
 SketchSpec SketchSpec::parse(std::string_view text) {
   const std::vector<std::string> parts = split(text, ':');
@@ -165,6 +136,56 @@ std::string Tier::text() const {
   return format_duration(width) + ":" + (keep ? format_duration(*keep) : "forever");
 }
 
+void Schema::set_format(std::string name) {
+  if (name != format) {
+    log_formats.clear();
+    regex.clear();
+  }
+  format = std::move(name);
+}
+
+void Schema::set_log_formats(std::vector<std::string> formats) {
+  set_format("log_format");
+  log_formats = std::move(formats);
+}
+
+void Schema::set_regex(std::string pattern) {
+  set_format("regex");
+  regex = std::move(pattern);
+}
+
+void Schema::read_like(const Schema& other) {
+  format = other.format;
+  log_formats = other.log_formats;
+  regex = other.regex;
+  time_field = other.time_field;
+  time_format = other.time_format;
+  where = other.where;
+  for (const Field& field : other.fields) define(field);
+}
+
+void Schema::define(Field field) {
+  const auto old = std::ranges::find(fields, field.name, &Field::name);
+  std::vector<Field> moved{std::move(field)};
+  for (auto later = old == fields.end() ? old : fields.erase(old); later != fields.end();) {
+    const bool depends =
+        std::ranges::any_of(moved, [&](const Field& one) { return reads_from(*later, one.name); });
+    if (depends) moved.push_back(*later);
+    later = depends ? fields.erase(later) : later + 1;
+  }
+  fields.insert(fields.end(), moved.begin(), moved.end());
+}
+
+void Schema::inherit(const Schema& base) {
+  std::erase_if(dims,
+                [&](const std::string& dim) { return std::ranges::count(base.dims, dim) > 0; });
+  dims.insert(dims.begin(), base.dims.begin(), base.dims.end());
+  for (const SketchSpec& own : std::exchange(sketches, base.sketches)) {
+    const std::optional<size_t> place = base.find_sketch(own.name());
+    (place ? sketches[*place] : sketches.emplace_back()) = own;
+  }
+}
+
 void Schema::complete() {
   insist(dims.size() <= kMostDims, "a file has at most {} dimensions", kMostDims);
   insist(sketches.size() <= kMostSketches, "a file has at most {} sketches", kMostSketches);
@@ -172,6 +193,7 @@ void Schema::complete() {
          with_commas(kMostTuples));
   check_name(time_field);
   check_tiers(tiers);
+  const Networks checks_the_proxies(trusted_proxies);
   const Calendar calendar(timezone);
   const TimeParser checks_the_format(calendar, time_format);
 
@@ -183,6 +205,8 @@ void Schema::complete() {
            "{} names the event time and cannot be a dimension; GROUP BY a time unit", quote(dim));
     declare(dim);
   }
+  for (const std::string& name : names_in(where)) declare(name);
+  declare_tested_fields(fields);
   std::vector<std::string> sketch_names;
   for (const SketchSpec& sketch : sketches) {
     declare(sketch.field);
@@ -192,8 +216,15 @@ void Schema::complete() {
   insist(fields.size() <= kMostFields, "a file has at most {} fields", kMostFields);
   std::vector<std::string> field_names;
   for (Field& field : fields) {
-    complete_field(field, *this);
+    field.complete(use_of(field.name));
     field_names.push_back(field.name);
+  }
+  const std::vector<FieldUse> used = needs();
+  for (const auto& [name, value] : labels) {
+    insist(find_field(name) && used[place_of(name)].any(),
+           "the label {} is no field that this schema uses; {}", quote(name), suggest(name, dims));
+    insist(value.size() <= kLongestKey && is_utf8(value), "the label {} is too long, or not UTF-8",
+           quote(name));
   }
   check_distinct(dims, "dimension");
   check_distinct(sketch_names, "sketch");
@@ -217,6 +248,22 @@ FieldUse Schema::use_of(std::string_view field) const {
     if (sketch.weight == field) use.as_number = true;
   }
   return use;
+}
+
+std::vector<FieldUse> Schema::needs() const {
+  std::vector<FieldUse> needs;
+  needs.reserve(fields.size());
+  for (const Field& field : fields) needs.push_back(use_of(field.name));
+  for (const std::string& name : names_in(where)) needs[place_of(name)].as_key = true;
+  for (size_t i = fields.size(); i-- > 0;) {
+    if (!needs[i].any()) continue;
+    for (const std::string& name : names_in(fields[i].condition))
+      needs[place_of(name)].as_key = true;
+    for (const std::string& name : fields[i].sources()) {
+      if (find_field(name) && place_of(name) < i) needs[place_of(name)].as_key = true;
+    }
+  }
+  return needs;
 }
 
 std::optional<size_t> Schema::find_sketch(std::string_view name) const {

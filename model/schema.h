@@ -1,10 +1,12 @@
 // What a file keeps: its dimensions, tiers and sketches, and the fields that feed them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/field.h"
 #include "model/time.h"
 #include "sketches/hash.h"
 #include "sketches/kinds.h"
@@ -12,23 +14,6 @@
 namespace sketchdb {
 
 constexpr uint64_t kMostTuples = 10'000'000;
-
-enum class FieldType : uint8_t { kText, kIp, kInt, kNumber };
-
-FieldType parse_field_type(std::string_view name);
-std::string_view field_type_name(FieldType type);
-
-struct Field {
-  std::string name;
-  std::string from;               // A key or dotted path of the line. The name, if left empty.
-  std::optional<FieldType> type;  // Always set in a completed schema.
-  std::string unit;               // As the log writes it.
-
-  // A name that ends in _s, _ms, _us or _ns fixes the unit that is stored.
-  std::string stored_unit() const;
-  // The power of ten from `unit` to the stored unit.
-  int shift() const;
-};
 
 struct SketchSpec {
   std::string field;
@@ -53,15 +38,16 @@ struct Tier {
   Period period() const { return {width, 0}; }
 };
 
-struct FieldUse {
-  bool as_key = false;  // By a dimension, or by a sketch that hashes or lists it.
-  bool as_number = false;
-};
-
 struct Schema {
   std::string time_field = "ts";
   std::string time_format;
   std::string format = "ndjson";
+  std::vector<std::string>
+      log_formats;       // For the format "log_format": the first that fits is used.
+  std::string regex;     // For the format "regex".
+  std::string envelope;  // Empty, "docker" or "cri".
+  std::string where;     // Lines for which this is false are skipped.
+  std::vector<std::string> trusted_proxies;
   std::string timezone = "UTC";
   std::vector<std::string> dims;
   std::vector<Tier> tiers{{kMinute, 2 * kDay}, {kHour, 90 * kDay}, {kDay, std::nullopt}};
@@ -71,6 +57,18 @@ struct Schema {
   std::string salt_fingerprint;            // Empty when unsalted.
   uint64_t hash_seed = kDataSketchesSeed;  // Comes from the salt, and so is never stored.
 
+  std::map<std::string, std::string> labels;  // A source's fixed values for fields. Never stored.
+
+  void set_format(std::string name);
+  void set_log_formats(std::vector<std::string> formats);
+  void set_regex(std::string pattern);
+  // Reads lines as `other` does, keeping its own dimensions, sketches and other fields.
+  void read_like(const Schema& other);
+  // Adds a field, or replaces its namesake. Fields that read from that one move behind it.
+  void define(Field field);
+  // Puts the dimensions and sketches of `base` first. A sketch named again keeps its new size.
+  void inherit(const Schema& base);
+
   // Adds the fields that are used but not declared, settles their types, and checks everything.
   // Throws UsageError.
   void complete();
@@ -79,6 +77,8 @@ struct Schema {
   // The place in `fields` of one that is there.
   size_t place_of(std::string_view field) const;
   FieldUse use_of(std::string_view field) const;
+  // The same, counting the use that other fields and `where` make of each.
+  std::vector<FieldUse> needs() const;
   std::optional<size_t> find_sketch(std::string_view name) const;
   std::string tiers_text() const;
 };

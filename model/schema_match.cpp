@@ -61,6 +61,12 @@ Schema adopt_reading(const Schema& stored, const Schema& wanted) {
     throw Error(fmt::format("it lacks the sketch {}; add it with `sketchdb alter --add-sketch`",
                             quote(sketch.name())));
   }
+  const Schema usual;
+  if (wanted.tiers_text() != usual.tiers_text())
+    require_same("tiers (see `sketchdb alter`)", stored.tiers_text(), wanted.tiers_text());
+  if (wanted.max_tuples != usual.max_tuples)
+    require_same("max_tuples (see `sketchdb alter`)", std::to_string(stored.max_tuples),
+                 std::to_string(wanted.max_tuples));
   // Sketches that were added to the file since still read their fields as it says.
   std::vector<Field> fields = wanted.fields;
   for (const Field& field : stored.fields) {

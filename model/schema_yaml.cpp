@@ -3,7 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "model/condition.h"
 #include "model/file.h"
+#include "model/pattern.h"
+#include "model/presets.h"
 #include "model/text.h"
 
 namespace sketchdb {
@@ -15,12 +21,11 @@ void read_text(const Yaml& map, std::string_view key, std::string& into) {
   if (const std::optional<Yaml> value = map.find(key)) into = value->text();
 }
 
-// Takes `[a, b]`, and `a,b` as on the command line.
+// Appends `[a, b]`, or `a,b` as on the command line.
 template <typename T, typename Parse>
 void read_list(const Yaml& map, std::string_view key, Parse parse, std::vector<T>& into) {
   const std::optional<Yaml> list = map.find(key);
   if (!list) return;
-  into.clear();
   for (const Yaml& item : list->items()) {
     item.as([&](const std::string& text) {
       for (const std::string& part : split(text, ',')) into.push_back(parse(part));
@@ -28,13 +33,48 @@ void read_list(const Yaml& map, std::string_view key, Parse parse, std::vector<T
   }
 }
 
+std::vector<std::string> texts_of(const Yaml& list) {
+  std::vector<std::string> texts;
+  for (const Yaml& item : list.items()) texts.push_back(item.text());
+  if (texts.empty()) list.fail("expected a value, or a list of them");
+  return texts;
+}
+
+std::string checked_pattern(const std::string& regex) {
+  const Pattern compiles(regex);
+  return regex;
+}
+
+std::string checked_condition(const std::string& text) {
+  names_in(text);
+  return text;
+}
+
 Field read_field(const std::string& name, const Yaml& map) {
-  map.allow_only({"from", "type", "unit"});
+  map.allow_only({"from", "part", "extract", "match", "else", "type", "unit", "if", "hint"});
   Field field;
   field.name = name;
-  read_text(map, "from", field.from);
-  read_text(map, "unit", field.unit);
+  if (const std::optional<Yaml> from = map.find("from")) {
+    const std::vector<std::string> sources = texts_of(*from);
+    field.from = sources[0];
+    field.with.assign(sources.begin() + 1, sources.end());
+  }
+  if (const std::optional<Yaml> part = map.find("part")) field.part = part->as(parse_part);
+  if (const std::optional<Yaml> extract = map.find("extract"))
+    field.extract = extract->verbatim().as(checked_pattern);
+  if (const std::optional<Yaml> match = map.find("match")) {
+    for (const auto& [pattern, value] : match->entries()) {
+      value.as([&, &regex = pattern](const std::string& text) {
+        field.match.emplace_back(checked_pattern(regex), text);
+      });
+    }
+  }
+  read_text(map, "else", field.otherwise);
   if (const std::optional<Yaml> type = map.find("type")) field.type = type->as(parse_field_type);
+  read_text(map, "unit", field.unit);
+  if (const std::optional<Yaml> condition = map.find("if"))
+    field.condition = condition->as(checked_condition);
+  read_text(map.verbatim(), "hint", field.hint);
   return field;
 }
 
@@ -49,30 +89,84 @@ std::string list_of(const std::vector<T>& items, Text text) {
 
 std::string write_field(const Field& field) {
   std::string out = fmt::format("type: {}", field_type_name(field.type.value_or(FieldType::kText)));
-  if (field.from != field.name) out += ", from: " + json_string(field.from);
-  if (!field.unit.empty()) out += ", unit: " + json_string(field.unit);
+  const auto add = [&](std::string_view key, const std::string& value) {
+    if (!value.empty()) out += fmt::format(", {}: {}", key, json_string(value));
+  };
+  std::vector<std::string> sources = field.with;
+  sources.insert(sources.begin(), field.from);
+  if (sources.size() > 1) out += ", from: " + list_of(sources, std::identity());
+  if (sources.size() == 1 && field.from != field.name) add("from", field.from);
+  if (field.part != Part::kWhole) add("part", std::string(part_name(field.part)));
+  add("extract", field.extract);
+  std::vector<std::string> cases;
+  cases.reserve(field.match.size());
+  for (const auto& [pattern, value] : field.match)
+    cases.push_back(fmt::format("{}: {}", json_string(pattern), json_string(value)));
+  if (!cases.empty()) out += fmt::format(", match: {{{}}}", fmt::join(cases, ", "));
+  add("else", field.otherwise);
+  add("unit", field.unit);
+  add("if", field.condition);
+  add("hint", field.hint);
   return fmt::format("    {}: {{{}}}\n", json_string(field.name), out);
 }
 
 }  // namespace
 
+const std::vector<std::string> kReadingKeys{"format", "log_format",  "regex",           "envelope",
+                                            "time",   "time_format", "trusted_proxies", "where"};
+
+void read_reading(const Yaml& map, Schema& schema) {
+  const std::optional<Yaml> format = map.find("format");
+  const std::optional<Yaml> log_format = map.find("log_format");
+  const std::optional<Yaml> regex = map.find("regex");
+  if (log_format && regex) regex->fail("give either log_format or regex");
+  if (format) schema.set_format(format->text());
+  if (log_format) schema.set_log_formats(texts_of(log_format->verbatim()));
+  if (regex) schema.set_regex(regex->verbatim().as(checked_pattern));
+  if (format && format->text() != schema.format)
+    format->fail("leave this out, as " + schema.format + " sets the format");
+  read_text(map, "envelope", schema.envelope);
+  read_text(map, "time", schema.time_field);
+  read_text(map, "time_format", schema.time_format);
+  read_list(map, "trusted_proxies", std::identity(), schema.trusted_proxies);
+  if (const std::optional<Yaml> where = map.find("where")) {
+    const std::string more = where->as(checked_condition);
+    schema.where =
+        schema.where.empty() ? more : fmt::format("({}\n) AND ({}\n)", schema.where, more);
+  }
+}
+
 Schema read_schema(const Yaml& block) {
-  block.allow_only({"time", "time_format", "format", "timezone", "dims", "tiers", "sketches",
-                    "fields", "max_tuples"});
-  Schema schema;
-  read_text(block, "time", schema.time_field);
-  read_text(block, "time_format", schema.time_format);
-  read_text(block, "format", schema.format);
+  std::vector<std::string> keys{"preset",   "timezone", "dims",      "tiers",
+                                "sketches", "fields",   "max_tuples"};
+  keys.insert(keys.end(), kReadingKeys.begin(), kReadingKeys.end());
+  block.allow_only(keys);
+  const std::optional<Yaml> base = block.find("preset");
+  const Schema inherited = base ? base->as(preset) : Schema();
+  Schema schema = inherited;
+  read_reading(block, schema);
   read_text(block, "timezone", schema.timezone);
+  schema.dims.clear();
+  schema.sketches.clear();
   read_list(block, "dims", std::identity(), schema.dims);
-  read_list(block, "tiers", Tier::parse, schema.tiers);
   read_list(block, "sketches", SketchSpec::parse, schema.sketches);
+  schema.inherit(inherited);
+  if (block.find("tiers")) schema.tiers.clear();
+  read_list(block, "tiers", Tier::parse, schema.tiers);
   if (const std::optional<Yaml> cap = block.find("max_tuples")) schema.max_tuples = cap->count();
   if (const std::optional<Yaml> fields = block.find("fields")) {
-    for (const auto& [name, map] : fields->entries())
-      schema.fields.push_back(read_field(name, map));
+    for (const auto& [name, map] : fields->entries()) schema.define(read_field(name, map));
   }
   return schema;
+}
+
+Schema preset(const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& [known, text] : preset_texts()) {
+    if (known == name) return read_schema(Yaml::parse(std::string(text), name).get("schema"));
+    names.emplace_back(known);
+  }
+  throw UsageError(fmt::format("unknown preset {}; {}", quote(name), suggest(name, names)));
 }
 
 Schema read_schema_file(const std::string& path) {
@@ -90,6 +184,12 @@ std::string write_schema(const Schema& schema) {
     out += fmt::format("  {}: {}\n", key, value);
   };
   line("format", json_string(schema.format));
+  if (!schema.log_formats.empty()) line("log_format", list_of(schema.log_formats, std::identity()));
+  if (!schema.regex.empty()) line("regex", json_string(schema.regex));
+  if (!schema.envelope.empty()) line("envelope", json_string(schema.envelope));
+  if (!schema.where.empty()) line("where", json_string(schema.where));
+  if (!schema.trusted_proxies.empty())
+    line("trusted_proxies", list_of(schema.trusted_proxies, std::identity()));
   line("time", json_string(schema.time_field));
   if (!schema.time_format.empty()) line("time_format", json_string(schema.time_format));
   line("timezone", json_string(schema.timezone));

@@ -9,6 +9,13 @@ namespace sketchdb {
 // Reads the content of a `schema:` block. The caller completes the result.
 Schema read_schema(const Yaml& block);
 
+// The keys that say how lines are read, which a source may set for itself.
+extern const std::vector<std::string> kReadingKeys;
+void read_reading(const Yaml& map, Schema& schema);
+
+// Throws UsageError on an unknown name. The caller completes the result.
+Schema preset(const std::string& name);
+
 // Reads a file that holds a `schema:` block, or only the block's content.
 Schema read_schema_file(const std::string& path);
 

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "model/text.h"
@@ -11,18 +12,65 @@
 
 namespace sketchdb {
 
-Yaml::Yaml(const YAML::Node& node, std::string origin, int line)
-    : node_(std::make_shared<const YAML::Node>(node)), origin_(std::move(origin)), line_(line) {}
+Yaml Yaml::at(const YAML::Node& node, int line) const {
+  Yaml part = *this;
+  part.node_ = std::make_shared<const YAML::Node>(node);
+  part.line_ = std::max(line, 0);
+  return part;
+}
 
 Yaml Yaml::parse(const std::string& text, std::string origin) {
+  Yaml file;
+  file.origin_ = std::move(origin);
   try {
-    // Not LoadAll, which never returns on a stray comma in yaml-cpp 0.7.
-    return {YAML::Load(text), std::move(origin), 0};
+    // LoadAll would find a second document, but never returns on a stray comma in yaml-cpp 0.7.
+    const YAML::Node root = YAML::Load(text);
+    const size_t marker = text.find("\n---", static_cast<size_t>(std::max(root.Mark().pos, 0)));
+    if (marker != std::string::npos && !YAML::Load(text.substr(marker)).IsNull()) {
+      file.at({}, static_cast<int>(std::ranges::count(text.substr(0, marker + 1), '\n')))
+          .fail("a second YAML document starts here; keep to one");
+    }
+    return file.at(root, 0);
   } catch (const YAML::Exception& error) {
-    Yaml({}, origin, std::max(error.mark.line, 0))
-        .fail(fmt::format("not valid YAML: {}; values with @, ?, : or ${{}} may need quotes",
-                          printable(error.msg)));
+    const bool odd_space =
+        text.find("\n\t") != std::string::npos || text.find("\xc2\xa0") != std::string::npos;
+    file.at({}, error.mark.line)
+        .fail(fmt::format("not valid YAML: {}; {}", printable(error.msg),
+                          odd_space
+                              ? "the file has tabs or no-break spaces where YAML needs plain spaces"
+                              : "values with @, ?, : or ${} may need quotes"));
   }
+}
+
+Yaml Yaml::expanding() const {
+  Yaml same = *this;
+  same.expands_ = true;
+  return same;
+}
+
+Yaml Yaml::verbatim() const {
+  Yaml same = *this;
+  same.expands_ = false;
+  return same;
+}
+
+std::string Yaml::expand(std::string_view text) const {
+  std::string out;
+  for (size_t start = text.find("${"); start != text.npos; start = text.find("${")) {
+    const size_t end = text.find('}', start);
+    if (end == text.npos) fail("this ${ is never closed");
+    const std::string_view inside = text.substr(start + 2, end - start - 2);
+    const size_t fallback = inside.find(":-");
+    const char* value = std::getenv(std::string(inside.substr(0, fallback)).c_str());
+    if (value == nullptr && fallback == inside.npos)
+      fail("the environment has no variable " + quote(inside));
+    out += text.substr(0, start);
+    out += fallback != inside.npos && (value == nullptr || *value == 0)
+               ? inside.substr(fallback + 2)
+               : value;
+    text.remove_prefix(end + 1);
+  }
+  return out + std::string(text);
 }
 
 bool Yaml::is_map() const { return node_->IsMap(); }
@@ -34,9 +82,9 @@ std::vector<std::pair<std::string, Yaml>> Yaml::entries() const {
   std::set<std::string> seen;
   for (const auto& entry : *node_) {
     const int line = entry.first.Mark().line;
-    const Yaml key(entry.first, origin_, line);
+    const Yaml key = verbatim().at(entry.first, line);
     if (!seen.insert(key.text()).second) key.fail("the key " + quote(key.text()) + " is repeated");
-    found.emplace_back(key.text(), Yaml(entry.second, origin_, line));
+    found.emplace_back(key.text(), at(entry.second, line));
   }
   return found;
 }
@@ -66,7 +114,7 @@ std::vector<Yaml> Yaml::items() const {
   if (node_->IsNull()) return {};
   if (!is_list()) return {*this};
   std::vector<Yaml> found;
-  for (const auto& item : *node_) found.push_back({item, origin_, item.Mark().line});
+  for (const auto& item : *node_) found.push_back(at(item, item.Mark().line));
   return found;
 }
 
@@ -76,7 +124,7 @@ std::string Yaml::text() const {
                     "use quotes"
                   : "expected one value here");
   }
-  return node_->Scalar();
+  return expands_ ? expand(node_->Scalar()) : node_->Scalar();
 }
 
 uint64_t Yaml::count() const {

@@ -20,6 +20,12 @@ class Yaml {
   // `origin` names the text in messages. Throws UsageError, as does everything below.
   static Yaml parse(const std::string& text, std::string origin);
 
+  // The same, with ${NAME} and ${NAME:-default} in its values taken from the environment. That
+  // happens after parsing, so a variable's content is never read as YAML.
+  Yaml expanding() const;
+  // The same without that, for values in which $ has a meaning of its own.
+  Yaml verbatim() const;
+
   bool is_map() const;
   bool is_list() const;
 
@@ -37,23 +43,31 @@ class Yaml {
 
   [[noreturn]] void fail(std::string_view message) const;
 
-  // Calls `convert` on the text, and puts this place on its UsageError.
-  template <typename Convert>
-  auto as(Convert convert) const {
-    const std::string value = text();
+  // Runs `work`, and puts this place on its Error.
+  template <typename Work>
+  auto placed(Work work) const {
     try {
-      return convert(value);
-    } catch (const UsageError& error) {
+      return work();
+    } catch (const Error& error) {
       fail(error.what());
     }
   }
 
+  template <typename Convert>
+  auto as(Convert convert) const {
+    const std::string value = text();
+    return placed([&] { return convert(value); });
+  }
+
  private:
-  Yaml(const YAML::Node& node, std::string origin, int line);
+  Yaml() = default;
+  Yaml at(const YAML::Node& node, int line) const;
+  std::string expand(std::string_view text) const;
 
   std::shared_ptr<const YAML::Node> node_;
   std::string origin_;
-  int line_;
+  int line_ = 0;
+  bool expands_ = false;
 };
 
 }  // namespace sketchdb

@@ -5,9 +5,16 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkg-config tzdata
-  libcctz-dev libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libmimalloc-dev libre2-dev
+  libcctz-dev libcli11-dev libfast-float-dev libfmt-dev libmimalloc-dev libre2-dev
   libsimdjson-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev zlib1g-dev
+  prometheus-cpp-dev
 )
+# Debian 12's default Boost is too old, and later releases have no 1.81.
+if grep -qs bookworm /etc/os-release; then
+  BUILD_PACKAGES+=(libboost1.81-dev)
+else
+  BUILD_PACKAGES+=(libboost-dev)
+fi
 
 # need_packages NAME...: Debian packages, as root or through sudo.
 need_packages() {

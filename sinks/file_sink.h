@@ -24,6 +24,11 @@ class FileSink final : public Sink {
     return store_.commit(std::move(batch));
   }
 
+  State state() {
+    const std::scoped_lock lock(mutex_);
+    return store_.state();
+  }
+
   Receipt settle() {
     const std::scoped_lock lock(mutex_);
     return store_.settle();

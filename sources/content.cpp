@@ -15,14 +15,21 @@ namespace {
 
 constexpr int kPatienceMs = 50;
 constexpr size_t kBufferSize = 65'536;
+constexpr size_t kFirstRead = 4096;
 constexpr size_t kLongestMagic = 4;
+constexpr size_t kRechecked = 512;
+
+class Unfinished : public Error {
+ public:
+  using Error::Error;
+};
 
 }  // namespace
 
-Content::Content(File file) : file_(std::move(file)), buffer_(kBufferSize) {
+Content::Content(File file, bool as_pipe) : file_(std::move(file)), buffer_(kFirstRead) {
   struct stat status{};
   if (fstat(file_.descriptor(), &status) != 0) fail_on_file("read", file_.name());
-  regular_ = S_ISREG(status.st_mode);
+  regular_ = S_ISREG(status.st_mode) && !as_pipe;
   // Fewer, larger reads; where the system refuses, the usual size serves.
   if (S_ISFIFO(status.st_mode)) fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
 }
@@ -30,9 +37,35 @@ Content::Content(File file) : file_(std::move(file)), buffer_(kBufferSize) {
 std::optional<size_t> Content::read_raw(std::span<char> into) {
   pollfd wanted{file_.descriptor(), POLLIN, 0};
   if (!regular_ && poll(&wanted, 1, kPatienceMs) <= 0) return std::nullopt;
-  const size_t size = file_.read(into.data(), into.size());
+  const size_t size = file_.read(
+      into.data(), std::min<uint64_t>(into.size(), raw_limit_ - std::min(raw_limit_, raw_offset_)));
+  if (regular_) {
+    verify();  // After the read, so that it cannot have come from a later content.
+    const std::string_view got(into.data(), size);
+    if (raw_offset_ == head_.size()) head_ += got.substr(0, kRechecked - head_.size());
+    tail_ += got.substr(size - std::min(size, kRechecked));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), kRechecked));
+  }
   raw_offset_ += size;
   return size;
+}
+
+std::string Content::bytes_at(uint64_t offset, size_t size) const {
+  std::string bytes(size, '\0');
+  const ssize_t got = pread(file_.descriptor(), bytes.data(), size, static_cast<off_t>(offset));
+  if (got < 0) fail_on_file("read", file_.name());
+  bytes.resize(static_cast<size_t>(got));
+  return bytes;
+}
+
+void Content::verify() const {
+  if (bytes_at(0, head_.size()) != head_ ||
+      bytes_at(raw_offset_ - tail_.size(), tail_.size()) != tail_)
+    throw ContentReplaced();
+}
+
+bool Content::is_compressed() const {
+  return Decompressor::detect(bytes_at(0, kLongestMagic)) != nullptr;
 }
 
 bool Content::detect() {
@@ -59,9 +92,10 @@ std::optional<size_t> Content::read_uncompressed(std::span<char> into) {
   for (;;) {
     if (const size_t size = decompressor_->run(unread_, into); size > 0) return size;
     if (!unread_.empty()) continue;
+    buffer_.resize(kBufferSize);
     const std::optional<size_t> size = read_raw(buffer_);
     if (size == 0 && !decompressor_->at_boundary()) {
-      throw Error(
+      throw Unfinished(
           "the compressed data ends too early; if it is still being written, run this again later");
     }
     if (size.value_or(0) == 0) return size;
@@ -88,6 +122,29 @@ void Content::seek_raw(uint64_t offset) {
     fail_on_file("read", file_.name());
   raw_offset_ = offset;
   unread_ = {};
+  const size_t size = std::min<uint64_t>(offset, kRechecked);
+  tail_ = bytes_at(offset - size, size);
+  if (tail_.size() != size) throw ContentReplaced();
+}
+
+void Content::restart() {
+  seek_raw(0);
+  head_.clear();
+  detected_ = false;
+  leading_nuls_ = offset_ = 0;
+  raw_limit_ = UINT64_MAX;
+}
+
+void Content::vet() {
+  if (!is_compressed()) return;
+  const uint64_t offset = offset_;
+  std::vector<char> skipped(kBufferSize);
+  try {
+    while (read(skipped) != 0) {
+    }
+  } catch (const Unfinished&) {  // NOLINT(bugprone-empty-catch): said after the lines before it.
+  }
+  seek(offset);
 }
 
 void Content::seek(uint64_t offset) {
@@ -97,13 +154,11 @@ void Content::seek(uint64_t offset) {
     offset_ = offset;
     return;
   }
-  seek_raw(0);
-  detected_ = false;
-  leading_nuls_ = offset_ = 0;
+  restart();
   std::vector<char> skipped(kBufferSize);
   while (offset_ < offset) {
     if (read(std::span(skipped).first(std::min<uint64_t>(skipped.size(), offset - offset_))) == 0) {
-      throw Error("it changed while it was read; run this again");
+      throw ContentReplaced();
     }
   }
 }

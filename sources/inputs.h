@@ -2,10 +2,10 @@
 #pragma once
 
 #include <atomic>
-#include <map>
+
 #include <optional>
 
-#include "sources/line_reader.h"
+#include "sources/stream_reader.h"
 
 namespace sketchdb {
 
@@ -23,10 +23,10 @@ class Inputs final : public Source {
  public:
   // "-" is stdin. Ends early once `stop` is set.
   Inputs(std::vector<std::string> paths, std::unique_ptr<Format> format, StreamLookup lookup,
-         const std::atomic<bool>& stop);
+         const std::atomic<bool>& stop, size_t reading = 0);
 
   Poll next(Chunk& chunk) override;
-  std::vector<Range> take_ranges() override;
+  std::vector<Range> take_ranges() override { return ledger_.take_ranges(); }
 
   const InputReport& report() const { return report_; }
 
@@ -35,27 +35,19 @@ class Inputs final : public Source {
 
  private:
   void open(const std::string& path);
-  Poll read(LineReader& reader, Chunk& chunk);
-  void record_progress();
-  void close();
-  std::vector<Stream> streams_like(const std::string& family);
+  Poll read(StreamReader& reader, Chunk& chunk);
 
   std::vector<std::string> paths_;
   std::vector<uint64_t> starts_{0};  // The bytes in all files before each.
   bool sized_ = true;
   std::unique_ptr<Format> format_;
-  StreamLookup lookup_;
+  Ledger ledger_;
   const std::atomic<bool>& stop_;
+  size_t reading_;
 
   size_t opened_ = 0;
-  std::optional<LineReader> reader_;
-  std::shared_ptr<Origin> origin_;
-  bool rereadable_ = false;
+  std::optional<StreamReader> reader_;
   bool at_end_ = false;
-  uint64_t recorded_ = 0;  // The reader's offset when its range was last brought up to date.
-
-  std::map<std::string, Range> ranges_;
-  std::map<std::string, Position> reached_;  // In this run, and so perhaps ahead of the store.
   std::atomic<uint64_t> bytes_done_ = 0;
   InputReport report_;
 };

@@ -10,19 +10,15 @@ namespace {
 
 constexpr size_t kShownOfLongLine = 1000;
 
-char* buffer_of(Chunk& chunk) {
-  if (!chunk.buffer)
-    chunk.buffer =
-        std::make_unique_for_overwrite<char[]>(kLargestChunk + kLongestLine + kParserPadding);
-  return chunk.buffer.get();
-}
-
 }  // namespace
 
 void LineReader::check_start(std::string_view start) const {
   const bool wide = start.size() >= 4 && start[1] == '\0' && start[3] == '\0';
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") || wide) {
     throw Error("this is UTF-16, not UTF-8; convert it with: iconv -f UTF-16 -t UTF-8");
+  }
+  if (start.find('\n') == start.npos && trimmed(start).find('\r') != start.npos) {
+    throw Error("its lines end in a bare CR; convert it with: tr '\\r' '\\n'");
   }
   format_.check_start(start);
 }
@@ -40,9 +36,10 @@ std::string_view LineReader::hand_out(std::string_view lines) {
 
 Poll LineReader::next(Chunk& chunk) {
   if (fault_) std::rethrow_exception(fault_);
-  char* buffer = buffer_of(chunk);
+  char* buffer = chunk.space();
   size_t size = carry_.copy(buffer, carry_.size());
-  size_t whole = 0;  // The size of the lines that have their newline.
+  size_t whole = 0;  // The size of the lines that end a record.
+  size_t newlines_to = carry_.rfind('\n') + 1;
   std::optional<size_t> got;
   while (size - whole <= kLongestLine &&
          (whole == 0 || (size < chunk.wanted_size && content_.is_regular()))) {
@@ -56,9 +53,13 @@ Poll LineReader::next(Chunk& chunk) {
     }
     if (got.value_or(0) == 0) break;
     const auto* newline = static_cast<const char*>(memrchr(buffer + size, '\n', *got));
-    if (newline != nullptr) whole = static_cast<size_t>(newline + 1 - buffer);
     size += *got;
+    if (newline == nullptr) continue;
+    newlines_to = static_cast<size_t>(newline + 1 - buffer);
+    whole += format_.settled_size({buffer + whole, newlines_to - whole});
   }
+  // A record that never ends must not hold up the lines after it; the format rejects it.
+  if (whole == 0 && size > kLongestLine) whole = newlines_to;
 
   const std::string_view all(buffer, size);
   chunk.too_long = whole == 0 && size > kLongestLine;
@@ -80,9 +81,14 @@ bool LineReader::holds_last_line() const {
   return !text.empty() && (!in_counted_line_ || (!discarding_ && format_.is_record(text)));
 }
 
+bool LineReader::last_line_is_torn() const {
+  if (counted_.offset() == 0) check_start(carry_);
+  return format_.is_torn(carry_);
+}
+
 void LineReader::take_last_line(Chunk& chunk) {
   if (counted_.offset() == 0) check_start(carry_);
-  char* buffer = buffer_of(chunk);
+  char* buffer = chunk.space();
   chunk.too_long = false;
   chunk.lines = hand_out({buffer, carry_.copy(buffer, carry_.size())});
   carry_.clear();

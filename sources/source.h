@@ -15,7 +15,8 @@ constexpr size_t kLongestLine = size_t{1} << 20U;
 
 // Where some lines come from.
 struct Origin {
-  std::string name;  // For messages.
+  std::string name;    // For messages.
+  size_t reading = 0;  // Which of the pipeline's schemas reads them.
   std::string stream;
   uint64_t lines = 0;  // Before the next chunk. Whoever numbers the lines keeps it up.
 };
@@ -26,10 +27,16 @@ constexpr size_t kLargestChunk = size_t{1} << 22U;
 
 struct Chunk {
   size_t wanted_size = kLeastChunk;
-  std::unique_ptr<char[]> buffer;  // Made by the source, and reused from one chunk to the next.
+  std::unique_ptr<char[]> buffer;  // Reused from one chunk to the next.
   std::string_view lines;          // In `buffer`, with room for a parser to read past them.
   bool too_long = false;           // `lines` is then the start of one line past the limit.
   std::shared_ptr<Origin> origin;
+
+  // Room for the largest chunk and one more line. Only the part that is used takes memory.
+  char* space() {
+    if (!buffer) buffer = std::make_unique_for_overwrite<char[]>(kLargestChunk + 2 * kLongestLine);
+    return buffer.get();
+  }
 };
 
 enum class Poll : uint8_t { kReady, kIdle, kDone };
@@ -46,6 +53,9 @@ class Source {
 
   // The input of all chunks since the last call, with one range for each stream.
   virtual std::vector<Range> take_ranges() = 0;
+
+  // The input that it knows to have lost since the last call.
+  virtual std::vector<Gap> take_gaps() { return {}; }
 };
 
 }  // namespace sketchdb

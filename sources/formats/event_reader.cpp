@@ -1,11 +1,11 @@
 #include "sources/formats/event_reader.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-
 #include <utility>
 
+#include "model/schema_yaml.h"
 #include "model/text.h"
 #include "model/value.h"
 
@@ -15,122 +15,95 @@ namespace {
 // Earlier dates, such as Go's year 1, stand for a time that was never set.
 constexpr Time kYear1900 = -25'567 * kDay;
 
-inline bool set_number(std::string_view raw, int shift, Item& item) {
-  if (read_short_decimal(raw, shift, item.number)) return true;
-  const Measurement number = parse_measurement(raw, shift);
-  item.number = number.value;
-  return number.state == Measurement::kPresent;
+bool is_bare(const Field& field) {
+  return field.sources() == std::vector{field.name} && field.part == Part::kWhole &&
+         field.extract.empty() && field.match.empty() && field.unit.empty() &&
+         field.condition.empty();
+}
+
+// In an access log, `ip`, `path` and the like mean what they do in the nginx preset, unless the
+// schema says where they come from or the format has a variable of that name.
+void add_access_log_fields(Schema& schema) {
+  if (schema.format == "ndjson" || schema.format == "regex") return;
+  const std::vector<std::string> offered =
+      make_format(schema, {})->all_keys().value_or(std::vector<std::string>());
+  const std::vector<Field> own = std::exchange(schema.fields, preset("nginx").fields);
+  std::erase_if(schema.fields, [&](const Field& usual) {
+    return std::ranges::count(offered, usual.name) > 0 &&
+           std::ranges::count(usual.sources(), usual.name) == 0;
+  });
+  for (const Field& field : own) {
+    if (!is_bare(field) || !schema.find_field(field.name)) {
+      schema.define(field);
+      continue;
+    }
+    Field& usual = schema.fields[schema.place_of(field.name)];
+    // Only an address can be a chain of hops; as text it is the last of them.
+    if (usual.type == FieldType::kIp && field.type.value_or(FieldType::kIp) != FieldType::kIp)
+      usual.from = std::exchange(usual.with, {}).back();
+    if (field.type && usual.unit.empty()) usual.type = field.type;
+  }
 }
 
 }  // namespace
 
 EventReader::EventReader(const Schema& schema, const Calendar& calendar)
-    : times_(calendar, schema.time_format),
-      keys_{schema.time_field},
-      tallies_(schema.fields.size()) {
+    : schema_(schema),
+      offered_(make_format(schema, {})->all_keys()),
+      times_(calendar, schema.time_format),
+      time_source_(schema.time_field, schema, 0, key_placer()),
+      where_(schema.where, schema) {
+  if (keys_.empty()) {
+    throw UsageError(printable(
+        fmt::format("the format has no time; add one, or name it with --time (it has: {})",
+                    fmt::join(offered_.value_or(keys_), ", "))));
+  }
   events_.fields.resize(schema.fields.size());
-  for (size_t i = 0; i < schema.fields.size(); ++i) {
-    const Field& field = schema.fields[i];
-    const FieldUse use = schema.use_of(field.name);
-    if (!use.as_key && !use.as_number) continue;
-    const auto key = static_cast<size_t>(std::ranges::find(keys_, field.from) - keys_.begin());
-    if (key == keys_.size()) keys_.push_back(field.from);
-    rules_.push_back({i, key, field.type.value_or(FieldType::kText), field.shift(), use});
+  const std::vector<FieldUse> needs = schema.needs();
+  for (size_t i = 0; i < needs.size(); ++i) {
+    if (needs[i].any()) fields_.emplace_back(schema, i, needs[i], key_placer());
   }
   for (const std::string& dim : schema.dims) dims_.push_back(schema.place_of(dim));
 }
 
-std::optional<Reason> EventReader::read_times(const Records& records, size_t first, Time now) {
-  const size_t most = records.size() - first;
+KeyPlacer EventReader::key_placer() {
+  return [this](const std::string& key) -> std::optional<size_t> {
+    if (offered_ && std::ranges::count(*offered_, key) == 0) return std::nullopt;
+    if (std::ranges::count(keys_, key) == 0) keys_.push_back(key);
+    return std::ranges::find(keys_, key) - keys_.begin();
+  };
+}
+
+Reading EventReader::read_times(const RunOfRows& run, Time now) {
+  const size_t most = run.records.size() - run.first;
+  const Texts texts = time_source_.read(run, most);
   for (size_t row = 0; row < most; ++row) {
-    const std::string_view text = records.values(first + row)[0];
+    const std::string_view text = texts[row];
     const auto [time, fault] = times_.parse(text);
     if (fault != TimeFault::kNone || time < kYear1900 || time > now + kDay) [[unlikely]] {
-      events_.size = row;
-      if (is_missing(text)) return Reason::kMissingTime;
-      if (fault == TimeFault::kAmbiguous) return Reason::kAmbiguousTime;
-      return fault == TimeFault::kNone && time > now ? Reason::kFutureTime : Reason::kBadTime;
+      if (is_missing(text)) return {row, Reason::kMissingTime, text};
+      if (fault == TimeFault::kAmbiguous) return {row, Reason::kAmbiguousTime, text};
+      return {row, fault == TimeFault::kNone && time > now ? Reason::kFutureTime : Reason::kBadTime,
+              text};
     }
     events_.times[row] = time;
   }
-  events_.size = most;
-  return std::nullopt;
+  return {most, std::nullopt, {}};
 }
 
-template <typename Convert>
-void EventReader::read_column(const Rule& rule, const Records& records, size_t first,
-                              Convert convert) {
-  const size_t stride = records.width();
-  const std::string_view* next = records.values(first) + rule.key;
-  for (Item& item : std::span(events_.fields[rule.field]).first(events_.size)) {
-    const std::string_view raw(next->data(), next->size());
-    next += stride;
-    if (raw.size() > 1 || !(is_missing(raw) || raw == kStructured)) [[likely]] {
-      if (convert(raw, item)) [[likely]]
-        continue;
+// A line is skipped only where the condition is false, and not where a missing value leaves it
+// open.
+void EventReader::apply_where() {
+  size_t kept = 0;
+  for (size_t row = 0; row < events_.size; ++row) {
+    if (where_.test(events_, row).can_be_false) continue;
+    if (kept != row) {
+      events_.times[kept] = events_.times[row];
+      for (ColumnOf<Item>& column : events_.fields) column[kept] = column[row];
     }
-    set_aside(raw, rule, item);
+    ++kept;
   }
-}
-
-// A text field that feeds a numeric sketch too keeps its text when it is no number.
-void EventReader::set_aside(std::string_view raw, const Rule& rule, Item& item) {
-  FieldTally& tally = tallies_[rule.field];
-  const bool keeps_text = rule.type == FieldType::kText && !is_missing(raw) && raw != kStructured;
-  item = keeps_text ? Item{item.text, item.identity} : Item();
-  if (parse_measurement(raw, 0).state == Measurement::kMissing) {
-    ++tally.missing;
-  } else if (tally.bad++ == 0) {
-    tally.bad_example = raw == kStructured ? "an object or a list" : quote(raw);
-  }
-}
-
-// A number is listed as its shortest text and hashed as its 8 bytes.
-template <typename Number>
-void EventReader::set_key(Number value, Item& item) {
-  char* bytes = arena_.allocate(sizeof value + kKeyPadding);
-  char* text = store(bytes, value);
-  item.identity = {bytes, text};
-  item.text = {text, fmt::format_to(text, "{}", value)};
-}
-
-void EventReader::read_field(const Rule& rule, const Records& records, size_t first) {
-  const auto each = [&](auto convert) { read_column(rule, records, first, convert); };
-  const auto set_text = [&](std::string_view raw, Item& item) {
-    item.identity = raw;
-    item.text = raw;
-    if (raw.size() > kLongestKey) [[unlikely]]
-      item.text = arena_.keep(shorten_key(raw));
-    return true;
-  };
-  const int shift = rule.shift;
-  const bool as_key = rule.use.as_key;
-  switch (rule.type) {
-    case FieldType::kText:
-      if (!rule.use.as_number) return each(set_text);
-      return each([&](std::string_view raw, Item& item) {
-        return set_text(raw, item) && set_number(raw, shift, item);
-      });
-    case FieldType::kIp:
-      return each([&](std::string_view raw, Item& item) {
-        const std::string_view address = canonical_ip(raw, scratch_);
-        return set_text(address.data() == raw.data() ? address : arena_.keep(address), item) &&
-               !address.empty();
-      });
-    case FieldType::kInt:
-      return each([&](std::string_view raw, Item& item) {
-        const std::optional<int64_t> value = parse_int(raw);
-        if (value) item.number = static_cast<double>(*value);
-        if (value && as_key) set_key(*value, item);
-        return value.has_value();
-      });
-    case FieldType::kNumber:
-      return each([&](std::string_view raw, Item& item) {
-        const bool good = set_number(raw, shift, item);
-        if (as_key && good) set_key(item.number, item);
-        return good;
-      });
-  }
+  events_.size = kept;
 }
 
 void EventReader::write_tuples() {
@@ -141,7 +114,7 @@ void EventReader::write_tuples() {
   }
   char* end = arena_.allocate(bytes);
   const std::span<const size_t> dims = dims_;
-  const Events::Column<Item>* const fields = events_.fields.data();
+  const ColumnOf<Item>* const fields = events_.fields.data();
   for (size_t row = 0; std::string_view & tuple : std::span(events_.tuples).first(events_.size)) {
     const char* start = end;
     for (const size_t dim : dims) {
@@ -159,16 +132,29 @@ void EventReader::write_tuples() {
   }
 }
 
-std::optional<Reason> EventReader::read(const Records& records, size_t first, Time now) {
+Reading EventReader::read(const Records& records, size_t first, Time now) {
   arena_.clear();
-  const std::optional<Reason> reason = read_times(records, first, now);
-  for (const Rule& rule : rules_) read_field(rule, records, first);
+  const RunOfRows run{records, first, events_, arena_};
+  const Reading reading = read_times(run, now);
+  events_.size = reading.passed;
+  for (FieldReader& field : fields_) field.read(run);
+  if (!schema_.where.empty()) apply_where();
   write_tuples();
-  return reason;
+  return reading;
 }
 
-std::vector<FieldTally> EventReader::take_tallies() {
-  return std::exchange(tallies_, std::vector<FieldTally>(tallies_.size()));
+std::map<std::string, FieldTally> EventReader::take_tallies() {
+  std::map<std::string, FieldTally> tallies;
+  for (FieldReader& reader : fields_) tallies[reader.field().name] = reader.take_tally();
+  return tallies;
+}
+
+Schema ready_to_read(Schema schema) {
+  add_access_log_fields(schema);
+  schema.complete();
+  const Calendar calendar(schema.timezone);
+  const EventReader checks_the_format(schema, calendar);
+  return schema;
 }
 
 }  // namespace sketchdb

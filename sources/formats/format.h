@@ -21,15 +21,16 @@ constexpr std::string_view kStructured = "\xff";
 enum class Reason : uint8_t {
   kInvalidJson,
   kNotAnObject,
+  kFormatMismatch,
   kLineTooLong,
   kMissingTime,
   kBadTime,
   kAmbiguousTime,
   kFutureTime,
 };
-constexpr std::array<std::string_view, 7> kReasonNames{
-    "invalid_json", "not_an_object",  "line_too_long", "missing_time",
-    "bad_time",     "ambiguous_time", "future_time"};
+constexpr std::array<std::string_view, 8> kReasonNames{
+    "invalid_json", "not_an_object", "format_mismatch", "line_too_long",
+    "missing_time", "bad_time",      "ambiguous_time",  "future_time"};
 
 // Is given each line once, in order. The views last only for the call.
 class LineHandler {
@@ -38,6 +39,8 @@ class LineHandler {
   virtual void take(const Records& records) = 0;
   virtual void reject(std::string_view line, Reason reason, std::string_view detail) = 0;
   virtual void blank() = 0;
+  // Whether it is worth working out the detail of the next rejection.
+  virtual bool wants_detail(Reason /*reason*/) const { return true; }
 };
 
 class Format {
@@ -54,13 +57,19 @@ class Format {
   virtual bool is_torn(std::string_view line) { return !is_record(line); }
 
   // Throws Error if input that starts like this would be misread line by line.
-  virtual void check_start(std::string_view start) const = 0;
+  virtual void check_start(std::string_view /*start*/) const {}
+
+  // The size of the longest start of these padded lines that leaves no record unfinished.
+  virtual size_t settled_size(std::string_view lines) { return lines.size(); }
+
+  // Every key that a line can have, where that is known beforehand.
+  virtual std::optional<std::vector<std::string>> all_keys() const { return std::nullopt; }
 
   // The keys that a line has, for messages.
   virtual std::vector<std::string> keys_in(std::string_view line) const = 0;
 };
 
-// A parser of the schema's format for these keys. Throws UsageError.
+// A parser of the schema's format for these keys, which are among all_keys(). Throws UsageError.
 std::unique_ptr<Format> make_format(const Schema& schema, const std::vector<std::string>& keys);
 
 }  // namespace sketchdb

@@ -1,0 +1,169 @@
+#include "sources/follower.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace sketchdb {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A server goes on writing to a renamed or deleted log until it is told to reopen.
+constexpr auto kPatienceWithoutName = 60s;
+constexpr auto kLongestDrain = 10s;
+constexpr auto kRetryAfterFailure = 1s;
+// Recognising a large file reads all of it, so that is given at most this share of the time.
+constexpr int kPausePerRecognition = 10;
+
+}  // namespace
+
+Follower::Follower(FollowerOptions options, const std::atomic<bool>& stop)
+    : options_(std::move(options)), stop_(stop), ledger_(options_.lookup) {}
+
+void Follower::complain(Watched& file, const std::string& message) const {
+  if (std::exchange(file.complaint, message) != message) options_.complain(message);
+}
+
+void Follower::open(Watched& file) try {
+  File opened(file.listed.path, O_RDONLY | O_NONBLOCK);
+  if (status_of(opened).id != file.listed.id) return;  // It was renamed since it was listed.
+  FollowedGlobs& globs = options_.globs[file.globs];
+  file.reader = std::make_unique<StreamReader>(std::move(opened), false,
+                                               Origin{file.listed.path, globs.reading, {}, 0},
+                                               *globs.format, ledger_);
+} catch (const Error& error) {
+  complain(file, error.what());
+}
+
+void Follower::watch(const ListedFile& listed, size_t globs) {
+  if (!files_.contains(listed.id) && is_part_of_database(listed.path, options_.database)) return;
+  const auto [entry, is_new] = files_.try_emplace(listed.id);
+  Watched& file = entry->second;
+  if (!is_new && file.has_name) return;  // An earlier glob or link has it.
+  if (is_new) file.changed_at = Timer::now();
+  if (!file.reader) file.globs = globs;
+  const bool was_named = file.reader && !file.listed.rotated;
+  file.listed = listed;
+  file.listed.rotated = listed.rotated && !was_named;
+  file.has_name = true;
+  if (!file.reader && listed.state != file.finished) open(file);
+}
+
+void Follower::poll() {
+  const Timer::time_point now = Timer::now();
+  next_poll_ = now + options_.poll_interval;
+  for (auto& [id, file] : files_) file.has_name = false;
+  for (const bool rotated : {false, true}) {
+    for (size_t i = 0; i < options_.globs.size(); ++i) {
+      for (const std::string& pattern : options_.globs[i].patterns) {
+        const std::vector<ListedFile> found = rotated ? list_rotated(pattern) : list_files(pattern);
+        for (const ListedFile& listed : found) watch(listed, i);
+        if (!rotated && found.empty() && unmatched_.insert(pattern).second) {
+          options_.complain(fmt::format("no readable file matches {} for now", quote(pattern)));
+        }
+      }
+    }
+  }
+
+  turns_.clear();
+  for (auto& [id, file] : files_) {
+    file.before = std::exchange(
+        file.now, file.reader ? status_of(file.reader->content().file()).state : file.listed.state);
+    if (file.now != file.before) file.changed_at = now;
+    if (deadline_) file.before = file.now;
+    if (is_pending(file)) turns_.push_back(id);
+  }
+  std::ranges::sort(turns_, std::greater(), [&](FileId id) { return files_[id].now.modified; });
+  tidy();
+}
+
+bool Follower::is_abandoned(const Watched& file) const {
+  return !file.has_name && Timer::now() - file.changed_at > kPatienceWithoutName;
+}
+
+bool Follower::is_pending(const Watched& file) const {
+  return file.reader && (file.now != file.finished || is_abandoned(file)) &&
+         (deadline_ || Timer::now() >= file.not_before);
+}
+
+void Follower::tidy() {
+  const size_t dropped = std::erase_if(
+      files_, [](const auto& entry) { return !entry.second.has_name && !entry.second.reader; });
+  std::set<std::string> in_use;
+  std::vector<uint64_t> lags(options_.globs.size());
+  for (const auto& [id, file] : files_) {
+    if (!file.reader) continue;
+    if (dropped > 0) in_use.insert(file.reader->stream());
+    if (file.now != file.finished)
+      lags[file.globs] +=
+          file.now.size - std::min(file.now.size, file.reader->content().raw_offset());
+  }
+  if (dropped > 0) ledger_.forget_all_but(in_use);
+  for (size_t i = 0; i < lags.size(); ++i) {
+    if (options_.globs[i].lag != nullptr) *options_.globs[i].lag = lags[i];
+  }
+}
+
+// Returns whether the file is to be read.
+bool Follower::recognise(Watched& file) {
+  const Timer::time_point start = Timer::now();
+  const bool known = file.reader->recognise();
+  if (file.reader->needs_recognising())
+    file.not_before = Timer::now() + kPausePerRecognition * (Timer::now() - start);
+  return known || !file.listed.rotated || file.now.modified >= options_.rotated_since;
+}
+
+// Reads only what was there at the last poll too. Between its copy and its truncation, logrotate
+// discards lines, and counting some of them by luck would leave a total that no file accounts for.
+bool Follower::read(Watched& file, Chunk& chunk) {
+  StreamReader& reader = *file.reader;
+  const bool at_rest = file.now == file.before;
+  if (!at_rest && reader.content().is_compressed()) return false;
+  if (reader.needs_recognising() && !recognise(file)) {
+    file.finished = file.now;
+    file.reader.reset();
+    return false;
+  }
+  reader.content().read_no_further_than(std::min(file.now.size, file.before.size));
+  const Poll poll = reader.next(chunk);
+  if (poll == Poll::kIdle) turns_.push_back(file.listed.id);
+  if (poll != Poll::kDone || !at_rest) return poll == Poll::kReady;
+
+  file.finished = file.now;
+  file.complaint.clear();
+  if (!reader.content().is_compressed() && !is_abandoned(file)) return false;
+  const bool taken = reader.take_last_line(chunk) == StreamReader::LastLine::kTaken;
+  file.reader.reset();
+  return taken;
+}
+
+Poll Follower::next(Chunk& chunk) {
+  if (!deadline_ && (stop_ || Timer::now() >= next_poll_)) {
+    if (stop_) deadline_ = Timer::now() + kLongestDrain;
+    poll();
+  }
+  while (!turns_.empty() && (!deadline_ || Timer::now() < *deadline_)) {
+    Watched& file = files_[turns_.front()];
+    turns_.pop_front();
+    try {
+      if (!read(file, chunk)) continue;
+      if (file.reader) turns_.push_back(file.listed.id);
+      return Poll::kReady;
+    } catch (const ContentReplaced&) {
+      turns_.push_back(file.listed.id);
+    } catch (const Error& error) {
+      complain(file, fmt::format("{}: {}", printable(file.listed.path), error.what()));
+      file.not_before = Timer::now() + kRetryAfterFailure;
+      // Bad content stays bad until the file changes, but a failed read is worth another try.
+      if (dynamic_cast<const FileError*>(&error) == nullptr) file.finished = file.now;
+      if (is_abandoned(file)) file.reader.reset();
+    }
+  }
+  return deadline_ ? Poll::kDone : Poll::kIdle;
+}
+
+}  // namespace sketchdb

@@ -1,0 +1,174 @@
+#include "sources/formats/scanner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sketchdb {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kLogTimeSize = 26;  // 01/Jun/2026:12:00:07 +0000
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
+
+// Fixed text is a byte or three, for which a loop beats a call.
+inline bool follows(std::string_view rest, size_t at, std::string_view fixed, bool last) {
+  if (last ? at + fixed.size() != rest.size() : at + fixed.size() > rest.size()) return false;
+  for (const char c : fixed) {
+    if (rest[at++] != c) return false;
+  }
+  return true;
+}
+
+bool is_escaped(std::string_view text, size_t at) {
+  size_t backslashes = 0;
+  while (backslashes < at && text[at - backslashes - 1] == '\\') ++backslashes;
+  return backslashes % 2 == 1;
+}
+
+std::string_view as_seconds(std::string_view number, int decimals, Arena& arena) {
+  if (number.empty() || !std::ranges::all_of(number, is_digit)) return number;
+  std::string text = fmt::format("{:0>{}}", number, decimals + 1);
+  text.insert(text.size() - static_cast<size_t>(decimals), ".");
+  return arena.keep(text);
+}
+
+}  // namespace
+
+Scanner::Shape Scanner::shape_of(const LogFormat& format, size_t index) {
+  const std::string& name = format.variables[index].name;
+  const std::string& before = index == 0 ? format.start : format.variables[index - 1].after;
+  const std::string& after = format.variables[index].after;
+  if (before.ends_with('"') && after.starts_with('"')) return Shape::kQuoted;
+  if (name == "time_local") return Shape::kLogTime;
+  if (is_one_of(name, {"status", "body_bytes_sent", "bytes_sent", "request_length"}))
+    return Shape::kDigits;
+  const bool spaced = after.starts_with(' ');
+  if (name == "remote_addr" && spaced) return index == 0 ? Shape::kWord : Shape::kAddress;
+  if (name == "remote_ident" && spaced) return Shape::kIdent;
+  if (index + 1 < format.variables.size() && format.variables[index + 1].name == "time_local" &&
+      after.ends_with('['))
+    return Shape::kBeforeLogTime;
+  if (!spaced && !after.empty()) return Shape::kAny;
+  if (name.starts_with("upstream_") || name.ends_with("forwarded_for")) return Shape::kList;
+  if (name == "request") return Shape::kRequest;
+  if (name == "time") return Shape::kSpacedTime;
+  // The rest of a line is one value only if the server would write spaces in it.
+  const bool free_text =
+      name.starts_with("http_") || is_one_of(name, {"remote_user", "request_body", "message"});
+  return after.empty() && !free_text ? Shape::kWord : Shape::kAny;
+}
+
+Scanner::Scanner(const LogFormat& format, const std::vector<std::string>& keys)
+    : start_(format.start) {
+  bool has_time = std::ranges::count(format.variables, "ts", &LogVariable::name) > 0;
+  for (size_t i = 0; i < format.variables.size(); ++i) {
+    Step& step = steps_.emplace_back(Step{
+        format.variables[i], shape_of(format, i), i + 1 == format.variables.size(), false, {}});
+    const std::string& name = step.variable.name;
+    step.is_time = !has_time && is_one_of(name, {"time_local", "time_iso8601", "msec", "time"});
+    has_time = has_time || step.is_time;
+    // Of two variables with one name, such as %h and %a, the first counts.
+    const bool repeat =
+        std::ranges::count(std::span(format.variables).first(i), name, &LogVariable::name) > 0;
+    for (size_t key = 0; key < keys.size() && !repeat; ++key) {
+      if (keys[key] == name || (step.is_time && keys[key] == "ts")) step.places.push_back(key);
+    }
+  }
+}
+
+std::vector<std::string> Scanner::keys() const {
+  std::vector<std::string> keys;
+  for (const Step& step : steps_) {
+    if (step.is_time) keys.emplace_back("ts");
+    keys.push_back(step.variable.name);
+  }
+  return keys;
+}
+
+// For values that can hold the text that follows them.
+size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
+  const std::string_view after = step.variable.after;
+  if (step.last) return rest.ends_with(after) ? rest.size() - after.size() : kNone;
+  for (size_t end = rest.find(after); end != kNone; end = rest.find(after, end + 1)) {
+    const std::string_view value = rest.substr(0, end);
+    const std::string_view next = rest.substr(end + after.size());
+    bool goes_on = false;
+    if (step.shape == Shape::kList) {  // "a, b : c"
+      goes_on =
+          value.ends_with(',') || value.ends_with(" :") || rest.substr(end).starts_with(" : ");
+    } else if (step.shape == Shape::kBeforeLogTime) {
+      goes_on = next.size() <= kLogTimeSize || next[kLogTimeSize] != ']' || next[2] != '/';
+    } else if (step.shape == Shape::kRequest) {
+      goes_on = value != "-" && value.find(" HTTP/") == kNone && next.find("HTTP/") != kNone;
+    } else if (step.shape ==
+               Shape::kSpacedTime) {  // A clock after a date, or an offset after that.
+      goes_on =
+          value.find(':') == kNone || (next.size() > 4 && (next[0] == '+' || next[0] == '-') &&
+                                       is_digit(next[4]) && is_digit(next[1]));
+    }
+    if (!goes_on) return end;
+  }
+  return kNone;
+}
+
+inline size_t Scanner::measure(const Step& step, std::string_view rest) {
+  const std::string_view after = step.variable.after;
+  size_t end = 0;
+  switch (step.shape) {
+    case Shape::kQuoted:
+      // Envoy leaves quotes in values as they are. One before a space would start another field.
+      for (end = rest.find('"'); end != kNone; end = rest.find('"', end + 1)) {
+        if (is_escaped(rest, end)) continue;
+        if (follows(rest, end, after, step.last)) return end;
+        if (rest.substr(end).starts_with("\" ")) break;
+      }
+      return kNone;
+    case Shape::kLogTime:
+      end = kLogTimeSize;
+      break;
+    case Shape::kDigits:
+      while (end < rest.size() && is_digit(rest[end])) ++end;
+      if (end == 0 && !rest.starts_with('-')) return kNone;
+      end = std::max<size_t>(end, 1);
+      break;
+    case Shape::kWord:
+    case Shape::kAddress:
+    case Shape::kIdent: {
+      end = rest.starts_with("- ") ? 1 : std::min(rest.find(' '), rest.size());
+      // These two tell a line that starts with a virtual host from one that does not.
+      const std::string_view word = rest.substr(0, end);
+      if (step.shape == Shape::kAddress && word == "-") return kNone;
+      if (step.shape == Shape::kIdent && word != "-" &&
+          (word.find_first_of(".:") != kNone || word == "localhost"))
+        return kNone;
+      break;
+    }
+    default:
+      return measure_loosely(step, rest);
+  }
+  return follows(rest, end, after, step.last) ? end : kNone;
+}
+
+size_t Scanner::scan(std::string_view line, std::string_view* values, Arena& arena) const {
+  if (!follows(line, 0, start_, false)) return 0;
+  line.remove_prefix(start_.size());
+  size_t fitted = 0;
+  for (const Step& step : steps_) {
+    const size_t size = measure(step, line);
+    if (size == kNone) break;
+    std::string_view value(line.data(), size);
+    if (step.variable.decimals > 0) value = as_seconds(value, step.variable.decimals, arena);
+    for (const size_t place : step.places) values[place] = value;
+    line.remove_prefix(size + step.variable.after.size());
+    ++fitted;
+  }
+  return fitted;
+}
+
+}  // namespace sketchdb
