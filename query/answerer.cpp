@@ -100,6 +100,10 @@ Answer Answerer::without_values(const Aggregate& aggregate, const SketchSpec& sp
     reason += fmt::format("; events had {} instead, so give the field `from: {}` in the schema",
                           key, key);
   }
+  for (const std::string& name : {spec.field, spec.weight}) {
+    const Field* field = file_.schema().find_field(name);
+    if (field != nullptr && !field->hint.empty()) reason += "; " + field->hint;
+  }
   return Answer::null(reason);
 }
 
