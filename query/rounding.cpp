@@ -65,20 +65,22 @@ Rounded round_to_error(const Interval& interval, bool whole, std::string_view un
     return {readable(interval.value, unit), end(interval.lower), end(interval.upper)};
   }
 
-  const int digit = last_digit(interval, whole);
-  const double size_shown = std::abs(interval.value);
-  // "18.5 M ms" would read as a unit of its own.
-  const int scale = digit < 3 || !unit.empty()        ? 0
-                    : size_shown >= 1e9 && digit >= 6 ? 9
-                    : size_shown >= 1e6               ? 6
-                                                      : 0;
+  const int coarsest = last_digit(interval, whole);
   const auto show = [&](double at, int outward) {
+    // A far upper end must not turn a few known events into none.
+    const int finest = whole ? 0 : coarsest - 4;
+    const int digit =
+        at == 0 ? coarsest : std::min(coarsest, std::max(magnitude(std::abs(at)) - 1, finest));
     double steps = std::round(parse_number(all_digits(at), -digit).value_or(0));
     // Reading the decimal text back keeps 0.3 from passing for 2.9999 tenths.
     if (three_way(at, parse_number(all_digits(steps), digit).value_or(0)) == outward)
       steps += outward;
+
+    // "18.5 M ms" would read as a unit of its own.
+    const double centre = digit < 3 || !unit.empty() ? 0 : std::abs(interval.value);
+    const int scale = centre >= 1e9 && digit >= 6 ? 9 : centre >= 1e6 ? 6 : 0;
     const std::string number = fixed(steps * std::pow(10.0, digit - scale), scale - digit);
-    return with_unit(with_unit(number, scale == 9 ? "G" : scale == 6 ? "M" : ""), unit);
+    return with_unit(number, scale == 9 ? "G" : scale == 6 ? "M" : unit);
   };
   return {show(interval.value, 0), show(interval.lower, -1), show(interval.upper, 1)};
 }

@@ -173,7 +173,9 @@ TEST_CASE("rounding keeps the digits that the error allows") {
   CHECK(rounded({3, 3, 4}, true) == "3 in 3 to 4");
   CHECK(rounded({0.35, 0.3, 0.4}) == "0.350 in 0.300 to 0.400");
   CHECK(rounded({-418.4, -454.2, -396.5}) == "-418 in -455 to -396");
-  CHECK(rounded({0.2, -0.004, 9}) == "0.2 in -0.1 to 9.0");
+  CHECK(rounded({0.2, -0.004, 9}) == "0.20 in -0.0040 to 9.0");
+  CHECK(rounded({1, 1, 90'001}, true) == "1 in 1 to 91,000");
+  CHECK(rounded({437, 432, 90'432}, true) == "440 in 430 to 91,000");
   CHECK(rounded({2.5e9, 2.46e9, 2.54e9}, true) == "2.50 G in 2.46 G to 2.54 G");
   CHECK(rounded({1.85e7, 1.82e7, 1.87e7}, false, "ms") ==
         "18,500,000 ms in 18,200,000 ms to 18,700,000 ms");
