@@ -10,6 +10,7 @@ namespace {
 
 // Below this, zstd's frame and tables take about as much as they save.
 constexpr size_t kSmallestPacked = 200;
+constexpr size_t kSmallestEntropyCoded = 1024;
 constexpr uint64_t kLargestImage = 500'000'000;
 
 enum Packing : uint8_t { kPlain, kZeros, kZstd };
@@ -27,6 +28,7 @@ std::pair<uint8_t, std::string_view> CellCodec::pack(std::string_view image, Sla
   if (slack == Slack::kNone || image.size() < kSmallestPacked) return {kPlain, image};
   if (slack == Slack::kCommonBytes && is_mostly_zero(image))
     return {kZeros, pack_zeros(image, packed_)};
+  if (slack == Slack::kCommonBytes && image.size() < kSmallestEntropyCoded) return {kPlain, image};
   // At this level the target length is the stride of the search for repeats.
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_targetLength,
                          slack == Slack::kCommonBytes ? ZSTD_TARGETLENGTH_MAX : 0);

@@ -45,7 +45,7 @@ std::vector<Cell> CellTable::release() {
 }
 
 void CellTable::trim_idle() {
-  constexpr uint64_t kWorthTrimming = 128;
+  constexpr uint64_t kWorthTrimming = 32;
   std::vector<Entry*> idle = std::exchange(touched_before_, touched_);
   for (Entry* entry : idle) {
     if (entry->touched || entry->cell.events < entry->events_when_trimmed + kWorthTrimming)

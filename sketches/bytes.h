@@ -64,6 +64,8 @@ class ByteWriter {
     return out_.data() + out_.size() - size;
   }
 
+  void retract(size_t size) { out_.resize(out_.size() - size); }
+
  private:
   std::string& out_;
 };

@@ -64,13 +64,18 @@ void Hll::make_dense() {
 
 void Hll::merge(const Sketch& other) {
   const auto& that = static_cast<const Hll&>(other);
-  for (const uint32_t coupon : that.coupons_) add_coupon(coupon);
+  if (registers_.empty()) {
+    for (const uint32_t coupon : that.coupons_) add_coupon(coupon);
+  } else {
+    raise_registers(registers_, that.coupons_);
+  }
   if (that.registers_.empty()) return;
   make_dense();
   keep_maxima(registers_.data(), that.registers_.data(), registers_.size());
 }
 
 void Hll::trim() {
+  if (coupons_.size() == trimmed_size_) return;
   if (coupons_.size() > most_coupons()) {
     // Different registers mean different coupons, which usually settles it.
     registers_.resize(register_count());
@@ -84,6 +89,7 @@ void Hll::trim() {
     registers_ = std::vector<uint8_t>();
   }
   drop_repeats(coupons_);
+  trimmed_size_ = coupons_.size();
   if (coupons_.size() > most_coupons()) make_dense();
 }
 

@@ -41,7 +41,8 @@ class Hll final : public Sketch {
   int precision_;
   uint64_t seed_;
   size_t expected_;
-  std::vector<uint32_t> coupons_;   // May hold repeats until trim(). Empty once dense.
+  std::vector<uint32_t> coupons_;  // May hold repeats until trim(). Empty once dense.
+  size_t trimmed_size_ = 0;        // Coupons are only appended, so at this size there is no repeat.
   std::vector<uint8_t> registers_;  // Empty while sparse.
 };
 

@@ -150,10 +150,15 @@ void TopK::write(ByteWriter& out) const {
   size_t size = 0;
   for (const Entry& listed : counts_.entries())
     size += sizeof(uint64_t) + sizeof listed.size + listed.size;
-  char* at = out.extend(size);
+  char* at = out.extend(size + kKeyPadding);
   for (const Entry& listed : counts_.entries()) at = store(at, counter(listed.excess));
-  for (const Entry& listed : counts_.entries())
-    at = std::ranges::copy(counts_.key(listed), store(at, listed.size)).out;
+  for (const Entry& listed : counts_.entries()) {
+    at = store(at, listed.size);
+    store(at, listed.start);  // A fixed size needs no branch on the length.
+    if (listed.size > kKeyPadding) counts_.key(listed).copy(at, listed.size);
+    at += listed.size;
+  }
+  out.retract(kKeyPadding);
 
   // The image ends here. It has one error for all keys; ours follow, each no larger.
   out.put(whole());

@@ -116,10 +116,11 @@ Receipt Store::commit(Batch batch) {
       state.seen.cover(cell.times);
     }
     // Marks move first, so that the batch's older cells reach their parents straight from memory.
-    // Where parents are few, it pays to do that for every bucket that the clock has closed.
+    // Where those are few, it pays to do that for every parent that the clock has closed.
     const Time now = std::min(clock_(), state.seen.to - 1);
-    tiers.advance(has_few_tuples(batch.cells) ? settled_marks(tiers, state)
-                                              : tiers.marks_at(now, now));
+    std::vector<TierMarks> marks = tiers.marks_at(now, now);
+    if (has_few_tuples(batch.cells)) marks[0] = settled_marks(tiers, state)[0];
+    tiers.advance(marks);
     tiers.add(0, std::move(batch.cells));
   });
 }

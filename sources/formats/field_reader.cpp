@@ -4,6 +4,7 @@
 
 #include "model/text.h"
 #include "model/value.h"
+#include "sources/formats/find_any.h"
 #include "sources/formats/format.h"
 #include "sources/formats/url_parts.h"
 
@@ -34,8 +35,8 @@ void set_key(Number value, Arena& arena, Item& item) {
 }
 
 inline bool set_int(std::string_view raw, bool as_key, Arena& arena, Item& item) {
-  if (raw[0] != '0' && read_short_decimal(raw, 0, item.number) &&
-      std::ranges::count(raw, '.') == 0) {
+  if (raw[0] != '0' && find_any<'.'>(raw) == raw.size() &&
+      read_short_decimal(raw, 0, item.number)) {
     item.text = raw;
     if (as_key) set_identity(static_cast<int64_t>(item.number), arena, item);
     return true;
@@ -98,6 +99,13 @@ std::string_view FieldReader::joined(size_t row, Arena& arena) const {
 // The parts are one chain of hops, the nearest last. Anyone can write the front of X-Forwarded-For,
 // so it is believed only as far as trusted proxies vouch for it.
 std::string_view FieldReader::client_address(size_t row, Arena& arena) {
+  const std::string_view peer = parts_.back()[row];
+  const auto other_than_ipv4 = [](SixteenBytes bytes) {
+    return (bytes - '0' > 9) & (bytes != '.');
+  };
+  if (peer.size() > 1 && find_where(peer, other_than_ipv4) == peer.size() && peer.size() < 16 &&
+      !proxies_.contains(peer))
+    return peer;
   std::string_view client;
   for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
     for (std::string_view hops = (*part)[row]; !is_missing(hops);) {
@@ -201,6 +209,8 @@ void FieldReader::convert(Texts texts, const RunOfRows& run) {
 }
 
 void FieldReader::read(const RunOfRows& run) {
+  // A column starts out missing, and stays so if the format never has the field.
+  if (rewriter_.is_idle() && std::ranges::all_of(sources_, &FieldSource::is_always_missing)) return;
   convert(gather(run), run);
   for (size_t row = 0; row < run.events.size && !field_.condition.empty(); ++row) {
     if (!condition_.test(run.events, row).is_true()) run.events.fields[place_][row] = {};

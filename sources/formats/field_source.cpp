@@ -28,12 +28,20 @@ Texts FieldSource::read(const RunOfRows& run, size_t count) {
     return Texts{run.records.values(run.first) + key, run.records.width()};
   };
   if (choices_.size() == 1 && !choices_[0].is_field) return of_key(choices_[0].place);
-  texts_.assign(count, {});
+  texts_.resize(Records::kMost);
+  std::string_view* const texts = texts_.data();
   for (const Choice& choice : choices_) {
-    for (size_t row = 0; row < count; ++row) {
-      if (!is_missing(texts_[row])) continue;
-      texts_[row] =
-          choice.is_field ? run.events.fields[choice.place][row].text : of_key(choice.place)[row];
+    const bool first = &choice == choices_.data();
+    const auto take = [&](auto text_of) {
+      for (size_t row = 0; row < count; ++row) {
+        if (first || is_missing(texts[row])) texts[row] = text_of(row);
+      }
+    };
+    if (choice.is_field) {
+      take(
+          [items = run.events.fields[choice.place].data()](size_t row) { return items[row].text; });
+    } else {
+      take([keys = of_key(choice.place)](size_t row) { return keys[row]; });
     }
   }
   return {texts_.data(), 1};

@@ -34,6 +34,8 @@ class FieldSource {
               const KeyPlacer& place_key);
   static FieldSource fixed(std::string_view value);
 
+  bool is_always_missing() const { return choices_.empty() && texts_[0].empty(); }
+
   // For each row, the first choice that has a value. Lasts until the next call.
   Texts read(const RunOfRows& run, size_t count);
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sources/formats/find_any.h"
+
 namespace sketchdb {
 namespace {
 
@@ -23,6 +25,10 @@ inline bool follows(std::string_view rest, size_t at, std::string_view fixed, bo
     if (rest[at++] != c) return false;
   }
   return true;
+}
+
+bool is_log_time(std::string_view text) {
+  return text.size() > kLogTimeSize && text[kLogTimeSize] == ']' && text[2] == '/';
 }
 
 bool is_escaped(std::string_view text, size_t at) {
@@ -103,7 +109,7 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
       goes_on =
           value.ends_with(',') || value.ends_with(" :") || rest.substr(end).starts_with(" : ");
     } else if (step.shape == Shape::kBeforeLogTime) {
-      goes_on = next.size() <= kLogTimeSize || next[kLogTimeSize] != ']' || next[2] != '/';
+      goes_on = !is_log_time(next);
     } else if (step.shape == Shape::kRequest) {
       goes_on = value != "-" && value.find(" HTTP/") == kNone && next.find("HTTP/") != kNone;
     } else if (step.shape ==
@@ -117,13 +123,13 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
   return kNone;
 }
 
-inline size_t Scanner::measure(const Step& step, std::string_view rest) {
+[[gnu::always_inline]] inline size_t Scanner::measure(const Step& step, std::string_view rest) {
   const std::string_view after = step.variable.after;
   size_t end = 0;
   switch (step.shape) {
     case Shape::kQuoted:
       // Envoy leaves quotes in values as they are. One before a space would start another field.
-      for (end = rest.find('"'); end != kNone; end = rest.find('"', end + 1)) {
+      for (; (end += find_any<'"'>(rest.substr(end))) < rest.size(); ++end) {
         if (is_escaped(rest, end)) continue;
         if (follows(rest, end, after, step.last)) return end;
         if (rest.substr(end).starts_with("\" ")) break;
@@ -140,7 +146,7 @@ inline size_t Scanner::measure(const Step& step, std::string_view rest) {
     case Shape::kWord:
     case Shape::kAddress:
     case Shape::kIdent: {
-      end = rest.starts_with("- ") ? 1 : std::min(rest.find(' '), rest.size());
+      end = rest.starts_with("- ") ? 1 : find_any<' '>(rest);
       // These two tell a line that starts with a virtual host from one that does not.
       const std::string_view word = rest.substr(0, end);
       if (step.shape == Shape::kAddress && word == "-") return kNone;
@@ -149,6 +155,11 @@ inline size_t Scanner::measure(const Step& step, std::string_view rest) {
         return kNone;
       break;
     }
+    case Shape::kBeforeLogTime:
+      if (rest.starts_with('-') && follows(rest, 1, after, false) &&
+          is_log_time(rest.substr(1 + after.size())))
+        return 1;
+      [[fallthrough]];
     default:
       return measure_loosely(step, rest);
   }
