@@ -30,7 +30,9 @@ def run(command: Command, cores: int = 1, stdin: Path | None = None) -> Run:
     os.sched_setaffinity(0, CORES[:cores])
     with open(stdin or os.devnull, "rb") as source:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE, text=True)
+        process = subprocess.Popen(
+            command, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -159,22 +159,25 @@ void FieldReader::each(Texts texts, const RunOfRows& run, Convert convert) {
   for (Item& item : std::span(run.events.fields[place_]).first(run.events.size)) {
     const std::string_view raw(next->data(), next->size());
     next += texts.stride;
-    if (raw.size() > 1 || !(is_missing(raw) || raw == kStructured)) [[likely]] {
+    if (raw.size() > 1 || !(is_missing(raw) || raw[0] == kStructured[0])) [[likely]] {
       if (convert(raw, item)) [[likely]]
         continue;
     }
-    set_aside(raw, item);
+    if (is_missing(raw)) {
+      item = {};
+      --tally_.present;
+    } else {
+      set_aside(raw, item);
+    }
   }
 }
 
 // A text field that feeds a numeric sketch too keeps its text when it is no number.
 void FieldReader::set_aside(std::string_view raw, Item& item) {
-  const bool missing = is_missing(raw);
-  const bool keeps_text = field_.type == FieldType::kText && !missing && raw != kStructured;
+  const bool keeps_text = field_.type == FieldType::kText && raw != kStructured;
   item = keeps_text ? Item{item.text, item.identity} : Item();
   --tally_.present;
-  if (missing || parse_measurement(raw, 0).state == Measurement::kMissing || tally_.bad++ > 0)
-    return;
+  if (parse_measurement(raw, 0).state == Measurement::kMissing || tally_.bad++ > 0) return;
   tally_.bad_example = raw != kStructured              ? quote(raw)
                        : field_.type == FieldType::kIp ? "one that is no address"
                                                        : "an object or a list";

@@ -18,15 +18,6 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::count(names, name) > 0;
 }
 
-// Fixed text is a byte or three, for which a loop beats a call.
-inline bool follows(std::string_view rest, size_t at, std::string_view fixed, bool last) {
-  if (last ? at + fixed.size() != rest.size() : at + fixed.size() > rest.size()) return false;
-  for (const char c : fixed) {
-    if (rest[at++] != c) return false;
-  }
-  return true;
-}
-
 bool is_log_time(std::string_view text) {
   return text.size() > kLogTimeSize && text[kLogTimeSize] == ']' && text[2] == '/';
 }
@@ -74,8 +65,8 @@ Scanner::Scanner(const LogFormat& format, const std::vector<std::string>& keys)
     : start_(format.start) {
   bool has_time = std::ranges::count(format.variables, "ts", &LogVariable::name) > 0;
   for (size_t i = 0; i < format.variables.size(); ++i) {
-    Step& step = steps_.emplace_back(Step{
-        format.variables[i], shape_of(format, i), i + 1 == format.variables.size(), false, {}});
+    Step& step = steps_.emplace_back(
+        Step{format.variables[i], shape_of(format, i), i + 1 == format.variables.size()});
     const std::string& name = step.variable.name;
     step.is_time = !has_time && is_one_of(name, {"time_local", "time_iso8601", "msec", "time"});
     has_time = has_time || step.is_time;
@@ -83,9 +74,20 @@ Scanner::Scanner(const LogFormat& format, const std::vector<std::string>& keys)
     const bool repeat =
         std::ranges::count(std::span(format.variables).first(i), name, &LogVariable::name) > 0;
     for (size_t key = 0; key < keys.size() && !repeat; ++key) {
-      if (keys[key] == name || (step.is_time && keys[key] == "ts")) step.places.push_back(key);
+      if (keys[key] == name) step.place = static_cast<int>(key);
+      if (keys[key] == "ts" && step.is_time) step.time_place = static_cast<int>(key);
     }
+    const size_t size = step.variable.after.copy(reinterpret_cast<char*>(&step.after_start),
+                                                 sizeof step.after_start);
+    std::memset(&step.after_mask, 0xff, size);
   }
+}
+
+inline bool Scanner::is_followed(const Step& step, std::string_view rest, size_t at) {
+  const std::string& after = step.variable.after;
+  if (step.last ? at + after.size() != rest.size() : at + after.size() > rest.size()) return false;
+  return (load<uint64_t>(rest.data() + at) & step.after_mask) == step.after_start &&
+         (after.size() <= sizeof step.after_start || rest.substr(at).starts_with(after));
 }
 
 std::vector<std::string> Scanner::keys() const {
@@ -131,7 +133,7 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
       // Envoy leaves quotes in values as they are. One before a space would start another field.
       for (; (end += find_any<'"'>(rest.substr(end))) < rest.size(); ++end) {
         if (is_escaped(rest, end)) continue;
-        if (follows(rest, end, after, step.last)) return end;
+        if (is_followed(step, rest, end)) return end;
         if (rest.substr(end).starts_with("\" ")) break;
       }
       return kNone;
@@ -156,18 +158,18 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
       break;
     }
     case Shape::kBeforeLogTime:
-      if (rest.starts_with('-') && follows(rest, 1, after, false) &&
+      if (rest.starts_with('-') && is_followed(step, rest, 1) &&
           is_log_time(rest.substr(1 + after.size())))
         return 1;
       [[fallthrough]];
     default:
       return measure_loosely(step, rest);
   }
-  return follows(rest, end, after, step.last) ? end : kNone;
+  return is_followed(step, rest, end) ? end : kNone;
 }
 
 size_t Scanner::scan(std::string_view line, std::string_view* values, Arena& arena) const {
-  if (!follows(line, 0, start_, false)) return 0;
+  if (!start_.empty() && !line.starts_with(start_)) return 0;
   line.remove_prefix(start_.size());
   size_t fitted = 0;
   for (const Step& step : steps_) {
@@ -175,7 +177,8 @@ size_t Scanner::scan(std::string_view line, std::string_view* values, Arena& are
     if (size == kNone) break;
     std::string_view value(line.data(), size);
     if (step.variable.decimals > 0) value = as_seconds(value, step.variable.decimals, arena);
-    for (const size_t place : step.places) values[place] = value;
+    if (step.place >= 0) values[step.place] = value;
+    if (step.time_place >= 0) values[step.time_place] = value;
     line.remove_prefix(size + step.variable.after.size());
     ++fitted;
   }

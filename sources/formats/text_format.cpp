@@ -30,7 +30,7 @@ void TextFormat::parse(std::string_view lines, LineHandler& handler) {
       handler.blank();
     } else {
       handler.reject(line, Reason::kFormatMismatch,
-                     handler.wants_detail(Reason::kFormatMismatch) ? explain(text) : "");
+                     handler.wants_detail(Reason::kFormatMismatch) ? explain(valid(text)) : "");
     }
   }
   hand_on(handler);
