@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -91,8 +92,14 @@ class Pipeline {
     changed_.notify_all();
   }
 
+  // Where times are shuffled, every round rewrites the same cells,
+  // so longer rounds pay. Otherwise short ones keep the cells in the cache.
+  size_t budget() const {
+    return shuffled_ ? options_.round_budget * 5 / 2 : options_.round_budget;
+  }
+
   bool is_due(const Round& round) const {
-    return round.memory >= options_.round_budget ||
+    return round.memory >= budget() ||
            (!round.chunks.empty() &&
             Timer::now() - round.first_chunk_at >= options_.flush_interval);
   }
@@ -132,8 +139,7 @@ class Pipeline {
       *report = workers[chunk.origin->reading].fold(chunk, table);
       const size_t after = table.memory() + report->memory();
       // Workers that take turns at short chunks would each make a part of every cell.
-      const bool roomy =
-          options_.threads > 1 && after < before + options_.round_budget / (4 * options_.threads);
+      const bool roomy = options_.threads > 1 && after < before + budget() / (4 * options_.threads);
       chunk.wanted_size = roomy ? std::min(2 * chunk.wanted_size, kLargestChunk) : kLeastChunk;
 
       const std::scoped_lock lock(mutex_);
@@ -162,6 +168,7 @@ class Pipeline {
     const bool more = !round->last;
     lock.lock();
     events_per_cell_ = events_per_cell;
+
     closed_.reset();
     changed_.notify_all();
     return more;
@@ -202,6 +209,10 @@ class Pipeline {
                 proven_ranges(std::move(round.ranges)),
                 std::move(round.gaps),
                 {}};
+    if (!batch.cells.empty()) {
+      const Time middle = batch.cells[batch.cells.size() / 2].bucket.from;
+      shuffled_ = middle < std::exchange(last_bucket_, batch.cells.back().bucket.from);
+    }
     for (const auto& [field, key] : tally.lookalikes) {
       if (tally.fields[field].present == 0) batch.lookalikes[field] = key;
     }
@@ -221,6 +232,7 @@ class Pipeline {
 
   std::mutex source_mutex_;  // Taken before `mutex_`.
   std::mutex mutex_;
+  std::atomic<bool> shuffled_ = false;
   uint64_t tables_made_ = 0;
   size_t events_per_cell_ = 0;  // In the last round that was committed.
   std::condition_variable changed_;
@@ -232,6 +244,7 @@ class Pipeline {
   // Only the committing thread touches these.
   std::map<std::string, Range> held_;
   std::set<std::string> proven_;
+  Time last_bucket_ = kStartOfTime;
 };
 
 }  // namespace

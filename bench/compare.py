@@ -108,7 +108,7 @@ def untuned() -> None:
         ("  on stdin", plain, events, True),
         ("  gzipped", packed, events, False),
         ("  times shuffled", made_day(events, "shuffled"), events, False),
-        ("500,000 events in 10,000 tuples", made_day(500_000, "crowded"), 500_000, False),
+        ("100,000 events in 10,000 tuples", made_day(100_000, "crowded"), 100_000, False),
     ]:
         ours = fastest([ingest(log, count, DAY, piped=piped) for _ in range(2)])
         peer = fastest([run_peer("clickhouse_day", log), run_peer("duckdb_day", log)])

@@ -11,7 +11,8 @@ namespace sketchdb {
 // A power of two. `expected` is how many items similar sketches have held, or zero.
 constexpr size_t next_capacity(size_t capacity, size_t expected) {
   constexpr size_t kLongestLeap = 512;
-  const size_t leap = std::min(std::max({size_t{2}, 8 * capacity, expected}), kLongestLeap);
+  const size_t leap =
+      std::min(std::max({size_t{2}, (expected == 0 ? 8 : 2) * capacity, expected}), kLongestLeap);
   return std::bit_ceil(std::max(leap, 2 * capacity));
 }
 

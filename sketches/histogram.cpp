@@ -46,7 +46,7 @@ Histogram::Page& Histogram::Side::add_page(int number) {
   }
   const auto index = static_cast<size_t>(number - first_);
   if (index >= places_.size()) places_.resize(index + kMargin);
-  if (pages_.size() == 1) pages_.reserve(kMargin + 4);
+  if (pages_.size() == 4) pages_.reserve(kMargin + 4);
   places_[index] = static_cast<uint32_t>(pages_.size() + 1);
   return pages_.emplace_back();
 }

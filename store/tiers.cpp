@@ -70,7 +70,7 @@ void Tiers::add(size_t tier, std::vector<Cell> cells) {
   CellTable parents = parents_of(tier);
   for (Cell& cell : cells) {
     if (cell.bucket.from >= state_.marks[tier].rolled_to) break;
-    cell.trim();
+    if (cell.bucket.from >= state_.marks[tier].complete_from) cell.trim();
     fold_into_parent(tier, cell, parents);
     if (parents.memory() > kWriteBudget) add(tier + 1, parents.release());
   }
