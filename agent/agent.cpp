@@ -16,7 +16,9 @@
 namespace sketchdb {
 namespace {
 
-constexpr Duration kSettleInterval = 10 * kSecond;
+using Timer = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kSettleInterval{10};
 
 class Agent {
  public:
@@ -48,7 +50,7 @@ class Agent {
     options.on_flush = [&](const Tally& tally, const Receipt& receipt) { report(tally, receipt); };
     options.on_progress = [&](uint64_t /*lines*/, size_t open_cells) {
       metrics_.open_cells = open_cells;
-      if (system_time() >= settle_at_) settle();
+      if (Timer::now() >= settle_at_) settle();
     };
     run_pipeline(config_.readings, sources_, sink_, options);
     settle();
@@ -58,12 +60,25 @@ class Agent {
   }
 
  private:
+  // The database's birth stays put however far earlier runs came. The newest event is earlier in a
+  // file that was restored from a backup.
+  Time followed_since() {
+    const Time since = std::min(system_time(), birth_of(config_.database).value_or(kEndOfTime));
+    const Span seen = file_.state().seen;
+    return seen.empty() ? since : std::min(since, seen.to - 1);
+  }
+
   void add_sources() {
     FollowerOptions files;
-    files.lookup = [this](const std::string& family) { return sink_.streams_like(family); };
+    files.lookup = [this](const std::string& family) {
+      try {
+        return sink_.streams_like(family);
+      } catch (const Error& error) {  // No fault of the log's, so it is to be tried again.
+        throw FileError(error.what());
+      }
+    };
     files.database = config_.database;
-    const Span seen = file_.state().seen;
-    files.rotated_since = seen.empty() ? system_time() : std::min(system_time(), seen.to - 1);
+    files.rotated_since = followed_since();
     files.complain = [this](const std::string& message) {
       ++metrics_.source_errors;
       log_.say(message);
@@ -129,9 +144,9 @@ class Agent {
 
   // Buckets close and age while no line comes, too.
   void settle() {
-    settle_at_ = system_time() + kSettleInterval;
+    settle_at_ = Timer::now() + kSettleInterval;
     try {
-      file_.settle();
+      report({}, file_.settle());
     } catch (const Error& error) {
       log_.now_and_then("settle", fmt::format("{}; the roll-up will be tried again", error.what()));
     }
@@ -146,7 +161,7 @@ class Agent {
   AllSources sources_;
   const Inputs* stdin_ = nullptr;
   std::vector<Rejection> examples_;  // Of the flush under way.
-  Time settle_at_ = 0;
+  Timer::time_point settle_at_;
 };
 
 }  // namespace

@@ -18,8 +18,8 @@ class AllSources final : public Source {
 
  private:
   std::vector<std::unique_ptr<Source>> sources_;
-  std::vector<Poll>
-      last_polls_;  // One for each source. Those that are idle wait for the next rest.
+  // One for each source. Those that are idle wait for the next rest.
+  std::vector<Poll> last_polls_;
   size_t turn_ = 0;
   std::chrono::steady_clock::time_point wake_at_;
 };

@@ -19,11 +19,6 @@ constexpr size_t kFirstRead = 4096;
 constexpr size_t kLongestMagic = 4;
 constexpr size_t kRechecked = 512;
 
-class Unfinished : public Error {
- public:
-  using Error::Error;
-};
-
 }  // namespace
 
 Content::Content(File file, bool as_pipe) : file_(std::move(file)), buffer_(kFirstRead) {
@@ -94,10 +89,7 @@ std::optional<size_t> Content::read_uncompressed(std::span<char> into) {
     if (!unread_.empty()) continue;
     buffer_.resize(kBufferSize);
     const std::optional<size_t> size = read_raw(buffer_);
-    if (size == 0 && !decompressor_->at_boundary()) {
-      throw Unfinished(
-          "the compressed data ends too early; if it is still being written, run this again later");
-    }
+    if (size == 0 && !decompressor_->at_boundary()) throw CutShort();
     if (size.value_or(0) == 0) return size;
     unread_ = {buffer_.data(), *size};
   }
@@ -118,18 +110,21 @@ std::optional<size_t> Content::read(std::span<char> into) {
 }
 
 void Content::seek_raw(uint64_t offset) {
+  const size_t size = std::min<uint64_t>(offset, kRechecked);
+  std::string tail = bytes_at(offset - size, size);
+  verify();
+  if (tail.size() != size) throw ContentReplaced();
   if (lseek(file_.descriptor(), static_cast<off_t>(offset), SEEK_SET) < 0)
     fail_on_file("read", file_.name());
   raw_offset_ = offset;
   unread_ = {};
-  const size_t size = std::min<uint64_t>(offset, kRechecked);
-  tail_ = bytes_at(offset - size, size);
-  if (tail_.size() != size) throw ContentReplaced();
+  tail_ = std::move(tail);
 }
 
 void Content::restart() {
-  seek_raw(0);
   head_.clear();
+  tail_.clear();
+  seek_raw(0);
   detected_ = false;
   leading_nuls_ = offset_ = 0;
   raw_limit_ = UINT64_MAX;
@@ -142,7 +137,7 @@ void Content::vet() {
   try {
     while (read(skipped) != 0) {
     }
-  } catch (const Unfinished&) {  // NOLINT(bugprone-empty-catch): said after the lines before it.
+  } catch (const CutShort&) {  // NOLINT(bugprone-empty-catch): said after the lines before it.
   }
   seek(offset);
 }

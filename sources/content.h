@@ -17,6 +17,14 @@ class ContentReplaced : public Error {
   ContentReplaced() : Error("it was truncated or rewritten while it was read; run this again") {}
 };
 
+class CutShort : public Error {
+ public:
+  CutShort()
+      : Error(
+            "the compressed data ends too early; if it is still being written, run this again "
+            "later") {}
+};
+
 class Content {
  public:
   // A pipe is read once from where it stands, even if it is a file.

@@ -1,5 +1,6 @@
 #include "sources/endpoint.h"
 
+#include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,6 +17,12 @@
 
 namespace sketchdb {
 namespace {
+
+bool is_address(const std::string& host) {
+  in6_addr address{};
+  return inet_pton(AF_INET, host.c_str(), &address) == 1 ||
+         inet_pton(AF_INET6, host.c_str(), &address) == 1;
+}
 
 File datagram_socket(int family, const std::string& name) {
   const int descriptor = socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -62,7 +69,7 @@ Endpoint Endpoint::parse(std::string_view text) {
   std::string_view host = text.substr(0, colon == text.npos ? 0 : colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   if (host.empty() || host == "localhost") host = "127.0.0.1";
-  insist(port >= 1 && port <= UINT16_MAX && Networks({"::/0"}).contains(host),
+  insist(port >= 1 && port <= UINT16_MAX && is_address(std::string(host)),
          "{} is not an address and port, such as 127.0.0.1:9464", quote(text));
   return {std::string(host), static_cast<uint16_t>(port), {}};
 }

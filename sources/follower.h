@@ -27,6 +27,9 @@ struct FollowerOptions {
   std::string database;  // Neither it nor its companions are ever opened.
   std::function<void(const std::string&)> complain;
   std::chrono::milliseconds poll_interval{200};
+  // How long a file that has lost its name is kept after its last change. A server goes on writing
+  // to a renamed or deleted log until it is told to reopen.
+  std::chrono::milliseconds patience{60'000};
 };
 
 class Follower final : public Source {
@@ -44,25 +47,31 @@ class Follower final : public Source {
   struct Watched {
     ListedFile listed;
     size_t globs = 0;
-    std::unique_ptr<StreamReader>
-        reader;          // Null for a compressed file that is done, or on failure.
+    // Null for history, for a compressed file that is done, and if it cannot be opened.
+    std::unique_ptr<StreamReader> reader;
     FileState now;       // At this poll.
     FileState before;    // At the last one.
     FileState finished;  // When all of it had been dealt with.
     bool has_name = true;
+    Timer::time_point named_at;
     Timer::time_point changed_at;
-    Timer::time_point not_before;
+    Timer::time_point retry_at;
+    Timer::time_point recognise_at;
     std::string complaint;
   };
 
   void poll();
+  void list();
+  void look_at(Watched& file);
   void watch(const ListedFile& listed, size_t globs);
   void open(Watched& file);
   void complain(Watched& file, const std::string& message) const;
   bool is_pending(const Watched& file) const;
   bool is_abandoned(const Watched& file) const;
   bool read(Watched& file, Chunk& chunk);
+  bool is_history(const Watched& file) const;
   bool recognise(Watched& file);
+  void fail(Watched& file, const Error& error);
   void tidy();
 
   FollowerOptions options_;
@@ -70,7 +79,7 @@ class Follower final : public Source {
   Ledger ledger_;
   std::map<FileId, Watched> files_;
   std::deque<FileId> turns_;
-  std::set<std::string> unmatched_;
+  std::map<std::string, uint64_t> misses_;  // The polls in a row at which a glob matched nothing.
   Timer::time_point next_poll_;
   std::optional<Timer::time_point> deadline_;
 };

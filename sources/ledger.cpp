@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sketches/error.h"
+
 namespace sketchdb {
 
 std::vector<Stream> Ledger::streams_like(const std::string& family) const {
@@ -33,13 +35,14 @@ std::vector<Range> Ledger::take_ranges() {
   return ranges;
 }
 
-void Ledger::forget_all_but(const std::set<std::string>& in_use) {
+void Ledger::forget_all_but(const std::set<std::string>& in_use) try {
   std::erase_if(reached_, [&](const auto& entry) {
     return !in_use.contains(entry.first) &&
            std::ranges::any_of(stored_(entry.second.family), [&](const Stream& stored) {
              return stored.name == entry.first && stored.position.offset == entry.second.offset;
            });
   });
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call drops them.
 }
 
 }  // namespace sketchdb

@@ -1,5 +1,6 @@
 #include "sources/listing.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
 
@@ -45,6 +46,14 @@ ListedFile status_of(const File& file) {
   struct stat status{};
   if (fstat(file.descriptor(), &status) != 0) fail_on_file("read", file.name());
   return listed(file.name(), status);
+}
+
+std::optional<Time> birth_of(const std::string& path) {
+  struct statx status{};
+  if (statx(AT_FDCWD, path.c_str(), 0, STATX_BTIME, &status) != 0 ||
+      (status.stx_mask & STATX_BTIME) == 0 || status.stx_btime.tv_sec == 0)
+    return std::nullopt;
+  return status.stx_btime.tv_sec * kSecond + status.stx_btime.tv_nsec / 1000;
 }
 
 bool is_part_of_database(const std::string& path, const std::string& database) {

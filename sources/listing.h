@@ -1,6 +1,7 @@
 // The regular files that a glob names, as they are at this moment.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/file.h"
@@ -30,6 +31,9 @@ std::vector<ListedFile> list_files(const std::string& pattern);
 std::vector<ListedFile> list_rotated(const std::string& pattern);
 
 ListedFile status_of(const File& file);
+
+// Nothing where the file system does not keep it.
+std::optional<Time> birth_of(const std::string& path);
 
 // Closing a descriptor of a database would drop the process's locks on it.
 bool is_part_of_database(const std::string& path, const std::string& database);
