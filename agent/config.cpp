@@ -35,7 +35,8 @@ std::string read_database(const Yaml& sinks) {
   items[0].allow_only({"type", "path"});
   return items[0].get("path").as([](const std::string& path) {
     const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-    insist(!path.empty() && (folder.empty() || std::filesystem::is_directory(folder)),
+    std::error_code absent;
+    insist(!path.empty() && (folder.empty() || std::filesystem::is_directory(folder, absent)),
            "there is no folder for {}", quote(path));
     return path;
   });
@@ -54,6 +55,7 @@ SourceConfig read_source(const Yaml& map) {
   if (source.type == SourceConfig::kFile) {
     for (const Yaml& path : map.get("paths").items()) {
       source.paths.push_back(path.text());
+      if (path.text().empty()) path.fail("this path is empty");
       std::error_code absent;
       if (std::filesystem::is_directory(path.text(), absent))
         path.fail("this is a folder; add /*.log or the like");
@@ -68,6 +70,13 @@ SourceConfig read_source(const Yaml& map) {
   }
   if (const std::optional<Yaml> name = map.find("name")) source.name = name->text();
   return source;
+}
+
+bool share_input(const SourceConfig& a, const SourceConfig& b) {
+  if (a.type != b.type) return false;
+  if (a.type == SourceConfig::kFile)
+    return std::ranges::find_first_of(a.paths, b.paths) != a.paths.end();
+  return a.type == SourceConfig::kStdin || a.listen.text() == b.listen.text();
 }
 
 // `kept` is what the file keeps, and `usual` how the config's schema reads lines.
@@ -94,12 +103,15 @@ void read_sources(const Yaml& root, const Salt& salt, AgentConfig& config) {
     wanted->salt_fingerprint = salt.fingerprint;
     wanted = block->placed([&] { return ready_to_read(*wanted); });
   }
-  if (!std::filesystem::exists(config.database)) {
+  std::error_code unreachable;
+  if (!std::filesystem::exists(config.database, unreachable) && !unreachable) {
     if (!wanted)
       root.fail(quote(config.database) + " does not exist; add a `schema:` block to make it with");
     config.new_schema = wanted;
   }
-  const Schema kept = config.new_schema ? *config.new_schema : Snapshot(config.database).schema();
+  const Schema kept = config.new_schema ? *config.new_schema : root.get("sinks").placed([&] {
+    return Snapshot(config.database).schema();
+  });
   if (block) block->placed([&] { return adopt_reading(kept, *wanted); });
 
   const std::vector<Yaml> items = root.get("sources").items();
@@ -108,9 +120,9 @@ void read_sources(const Yaml& root, const Salt& salt, AgentConfig& config) {
   for (const Yaml& item : items) {
     const SourceConfig source = read_source(item);
     for (const SourceConfig& earlier : config.sources) {
-      const bool both_stdin = source.type == SourceConfig::kStdin && earlier.type == source.type;
-      if (both_stdin || earlier.name == source.name)
-        item.fail("an earlier source reads the same input, or has the same name");
+      if (share_input(earlier, source)) item.fail("an earlier source reads the same input");
+      if (earlier.name == source.name)
+        item.fail("an earlier source has the name " + quote(source.name));
     }
     config.sources.push_back(source);
     config.readings.push_back(read_source_reading(item, kept, wanted.value_or(kept), salt));

@@ -92,11 +92,21 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     response_.content_length(reply.body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = std::move(reply.body);
     stream_.expires_after(kPatience);
-    http::async_write(
-        stream_, response_, [self = shared_from_this()](error_code error, size_t /*bytes*/) {
-          self->stream_.socket().shutdown(Tcp::socket::shutdown_send,
-                                          error);  // NOLINT(bugprone-unused-return-value)
-        });
+    http::async_write(stream_, response_,
+                      [self = shared_from_this()](error_code error, size_t /*bytes*/) {
+                        // NOLINTNEXTLINE(bugprone-unused-return-value)
+                        self->stream_.socket().shutdown(Tcp::socket::shutdown_send, error);
+                        self->buffer_.clear();
+                        self->discard_the_rest();
+                      });
+  }
+
+  // Closing on unread input would reset the connection, and the client would not see the reply.
+  void discard_the_rest() {
+    stream_.async_read_some(buffer_.prepare(kLongestBody),
+                            [self = shared_from_this()](error_code error, size_t /*bytes*/) {
+                              if (!error) self->discard_the_rest();
+                            });
   }
 
   boost::beast::tcp_stream stream_;

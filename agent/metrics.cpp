@@ -39,6 +39,7 @@ void Metrics::count_lines(const Tally& tally, const Receipt& receipt) {
   const std::scoped_lock lock(mutex_);
   tally_.add(tally);
   overflowed_ += receipt.overflowed;
+  expired_ += receipt.expired;
 }
 
 void Metrics::count_flush(double seconds) {
@@ -82,6 +83,7 @@ void Metrics::collect_own(std::vector<MetricFamily>& all) const {
   Family(all, "open_cells", "Cells in memory that await a flush.").add(open_cells.load());
   Family(all, "overflow_events_total", "Events that went to an overflow cell, past the tuple cap.")
       .add(overflowed_);
+  Family(all, "expired_events_total", "Events that were older than any tier keeps.").add(expired_);
   Family(all, "store_errors_total", "Commits that failed and will be tried again.")
       .add(store_errors.load());
   Family(all, "store_blocked", "1 while commits fail, as on a full disk, and reading waits.")

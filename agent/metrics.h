@@ -44,6 +44,7 @@ class Metrics {
   mutable std::mutex mutex_;
   Tally tally_;
   uint64_t overflowed_ = 0;
+  uint64_t expired_ = 0;
   uint64_t flushes_ = 0;
   double flush_seconds_ = 0;
 };

@@ -18,6 +18,16 @@ bool is_aggregate(const Column& column) {
   return column.shape == Column::kInterval || column.shape == Column::kRanking;
 }
 
+// prometheus-cpp writes a help text as it is given, and one bad line spoils the whole scrape.
+std::string as_help(std::string_view text) {
+  std::string help;
+  for (const char letter : escape_invalid_utf8(trimmed(text))) {
+    if (letter == '\\') help += letter;
+    help += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  }
+  return help;
+}
+
 void check_columns(const Plan& plan) {
   insist(!plan.group_period,
          "a metric has one value at a time; leave the time out of GROUP BY, and set `window`");
@@ -63,7 +73,7 @@ void StandingQuery::collect(Snapshot& file, Time stored_to,
   const Result result = run_query_within(file, sql, end, {end - window, end});
 
   const std::string about =
-      help.empty() ? fmt::format("Over {}: {}", format_duration(window), printable(sql)) : help;
+      as_help(help.empty() ? fmt::format("Over {}: {}", format_duration(window), sql) : help);
   const size_t first = families.size();
   families.push_back({name, about, prometheus::MetricType::Gauge, {}});
   families.push_back(
