@@ -70,7 +70,8 @@ def test_lines_garbled_by_damage_are_not_stored(sketchdb, tmp_path):
     packer = zlib.compressobj(level=0, wbits=31)
     data = packer.compress(LOG) + packer.flush()
     (tmp_path / "log").write_bytes(data.replace(b'"n":100}', b'"n":900}'))
-    assert "damaged" in sketchdb.run("ingest", "f.sk", "log", *NUMBERED, status=1).stderr
+    sketchdb.run("create", "f.sk", *NUMBERED)
+    assert "damaged" in sketchdb.run("ingest", "f.sk", "log", status=1).stderr
     (tmp_path / "log").write_bytes(data)
     sketchdb.ingest("f.sk", "log")
     assert totals(sketchdb) == totals_of(0, LINES)

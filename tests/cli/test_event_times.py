@@ -42,7 +42,8 @@ def test_a_time_without_an_offset_is_in_the_zone_of_the_file(sketchdb):
 )
 def test_an_ambiguous_time_waits_for_a_format(sketchdb, tmp_path, text, pattern, minute):
     (tmp_path / "log").write_bytes(line(ts=text))
-    refusal = sketchdb.run("ingest", "f.sk", "log", *NUMBERED, status=1).stderr
+    sketchdb.run("create", "f.sk", *NUMBERED)
+    refusal = sketchdb.run("ingest", "f.sk", "log", status=1).stderr
     assert "ambiguous_time" in refusal
     assert "--time-format" in refusal
     assert sketchdb.ingest("f.sk", "log", "--time-format", pattern)["accepted"] == 1

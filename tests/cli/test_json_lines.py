@@ -84,7 +84,8 @@ WRONG_KIND = {
 def test_a_file_of_the_wrong_kind_stores_nothing_and_is_named(sketchdb, tmp_path, kind):
     data, cause = WRONG_KIND[kind]
     (tmp_path / "log").write_bytes(data)
-    assert cause in sketchdb.run("ingest", "f.sk", "log", *NUMBERED, status=1).stderr
+    sketchdb.run("create", "f.sk", *NUMBERED)
+    assert cause in sketchdb.run("ingest", "f.sk", "log", status=1).stderr
     assert sketchdb.count("f.sk") == 0
 
 
