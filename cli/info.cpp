@@ -20,7 +20,11 @@ std::string span_text(Span span, const Calendar& calendar) {
 std::string schema_part(const Schema& schema) {
   Grid grid;
   grid.add({"time", fmt::format("{}, in {}", schema.time_field, schema.timezone)});
-  grid.add({"format", schema.format});
+  grid.add(
+      {"format", schema.format + (schema.envelope.empty() ? "" : ", inside " + schema.envelope)});
+  if (!schema.where.empty()) grid.add({"where", printable(schema.where)});
+  if (!schema.trusted_proxies.empty())
+    grid.add({"proxies", fmt::format("{}", fmt::join(schema.trusted_proxies, ", "))});
   grid.add({"dims", schema.dims.empty()
                         ? "none"
                         : fmt::format("{} (at most {} in a bucket)", fmt::join(schema.dims, ", "),
@@ -31,11 +35,12 @@ std::string schema_part(const Schema& schema) {
   label = "fields";
   for (const Field& field : schema.fields) {
     const std::string unit = field.stored_unit();
+    std::string from = field.from;
+    for (const std::string& more : field.with) from += " and " + more;
     grid.add({std::exchange(label, {}),
-              fmt::format("{}: {}{}{}", field.name,
-                          field_type_name(field.type.value_or(FieldType::kText)),
-                          unit.empty() ? "" : " in " + unit,
-                          field.from == field.name ? "" : ", from " + field.from)});
+              fmt::format(
+                  "{}: {}{}{}", field.name, field_type_name(field.type.value_or(FieldType::kText)),
+                  unit.empty() ? "" : " in " + unit, from == field.name ? "" : ", from " + from)});
   }
   if (!schema.salt_fingerprint.empty())
     grid.add({"salt", "fingerprint " + schema.salt_fingerprint});

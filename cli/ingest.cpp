@@ -118,7 +118,11 @@ int run(const Arguments& given) {
   if (report.inputs.interrupted)
     failures.emplace_back("interrupted; run the same command to go on");
   if (report.tally.has_only_failures()) {
-    failures.push_back("no line was accepted, so nothing was stored or marked as read" +
+    const std::string filtered =
+        report.tally.filtered == 0
+            ? ""
+            : "; the schema's `where` skipped " + counted(report.tally.filtered, "line");
+    failures.push_back("no line was accepted, so nothing was stored or marked as read" + filtered +
                        likely_format(options.inputs[0], report));
   }
   // Otherwise the next try would find a file that was made for the wrong format.

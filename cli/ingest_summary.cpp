@@ -22,6 +22,12 @@ void describe_rejections(const IngestReport& report, std::vector<std::string>& l
   }
 }
 
+// Many sound logs give these fields of the presets no value, or the lack of another explains it.
+bool is_often_absent(const Field& field) {
+  return (field.part == Part::kHost && (field.name == "host" || field.name == "referrer_host")) ||
+         field.part == Part::kExtension || (field.name == "visitor" && !field.with.empty());
+}
+
 void describe_fields(const Tally& tally, const Schema& schema, std::vector<std::string>& lines) {
   for (const Field& field : schema.fields) {
     const auto seen = tally.fields.find(field.name);
@@ -37,10 +43,7 @@ void describe_fields(const Tally& tally, const Schema& schema, std::vector<std::
             ? fmt::format("; they have {}. Name that in the schema", quote(lookalike->second))
         : field.hint.empty() ? ""
                              : "; " + printable(field.hint);
-    // A preset has fields that many logs lack, and is silent about those that it has no advice on.
-    if (advice.empty() &&
-        (field.part != Part::kWhole || field.sources().size() > 1 || !field.match.empty()))
-      continue;
+    if (advice.empty() && is_often_absent(field)) continue;
     lines.push_back(fmt::format("no event had a value for {}{}", quote(field.name), advice));
   }
 }

@@ -17,7 +17,8 @@ namespace {
 std::vector<std::string> all_parts(const std::vector<std::string>& lists) {
   std::vector<std::string> parts;
   for (const std::string& list : lists) {
-    if (!list.empty()) std::ranges::move(split(list, ','), std::back_inserter(parts));
+    if (list.empty()) continue;
+    for (const std::string& part : split(list, ',')) parts.emplace_back(trimmed(part));
   }
   return parts;
 }
@@ -77,7 +78,7 @@ Schema ReadingOptions::applied_to(Schema schema) const {
 
 void SchemaOptions::declare(Options& options) {
   options.optional("--preset", "NAME", preset,
-                   "nginx, apache, ingress-nginx, caddy, traefik, envoy or web");
+                   "nginx, apache, ingress-nginx, caddy, traefik, traefik-common, envoy or web");
   options.optional("--schema", "FILE.yaml", schema_file,
                    "A schema to start from; other flags extend it");
   options.repeated("--dims", "A,B", dims, "Fields to filter and group by; keep their values few");
@@ -120,7 +121,7 @@ Schema SchemaOptions::build() const {
 
 std::vector<Tier> parse_tiers(std::string_view list) {
   std::vector<Tier> tiers;
-  for (const std::string& tier : split(list, ',')) tiers.push_back(Tier::parse(tier));
+  for (const std::string& tier : split(list, ',')) tiers.push_back(Tier::parse(trimmed(tier)));
   return tiers;
 }
 

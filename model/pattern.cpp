@@ -12,8 +12,11 @@ namespace {
 
 // Most tools write a named group as (?<name>...), which RE2 learned only in 2023.
 std::string with_python_groups(std::string regex) {
-  if (regex.find("(?<") != std::string::npos)
-    RE2::GlobalReplace(&regex, R"(\(\?<(\w+)>)", R"((?P<\1>)");
+  for (size_t i = 0; i < regex.size(); i += regex[i] == '\\' ? 2 : 1) {
+    const std::string_view rest = std::string_view(regex).substr(i);
+    if (rest.starts_with("(?<") && !rest.starts_with("(?<=") && !rest.starts_with("(?<!"))
+      regex.insert(i + 2, "P");
+  }
   return regex;
 }
 

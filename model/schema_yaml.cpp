@@ -16,6 +16,7 @@ namespace sketchdb {
 namespace {
 
 constexpr std::string_view kHashName = "murmur3_x64_128/1";
+constexpr size_t kLongestPlainKey = 1000;  // YAML wants a mark before a key of over 1,024 bytes.
 
 void read_text(const Yaml& map, std::string_view key, std::string& into) {
   if (const std::optional<Yaml> value = map.find(key)) into = value->text();
@@ -28,7 +29,8 @@ void read_list(const Yaml& map, std::string_view key, Parse parse, std::vector<T
   if (!list) return;
   for (const Yaml& item : list->items()) {
     item.as([&](const std::string& text) {
-      for (const std::string& part : split(text, ',')) into.push_back(parse(part));
+      for (const std::string& part : split(text, ','))
+        into.push_back(parse(std::string(trimmed(part))));
     });
   }
 }
@@ -50,15 +52,26 @@ std::string checked_condition(const std::string& text) {
   return text;
 }
 
-Field read_field(const std::string& name, const Yaml& map) {
+// `a | b` as `a|b`.
+std::string without_spaces(const std::string& choices) {
+  std::vector<std::string> names = split(choices, '|');
+  if (names.size() == 1) return choices;
+  for (std::string& name : names) name = std::string(trimmed(name));
+  return fmt::format("{}", fmt::join(names, "|"));
+}
+
+// Without `from`, it changes only what it states of the preset's field of that name.
+Field read_field(const std::string& name, const Yaml& map, const Field* inherited) {
   map.allow_only({"from", "part", "extract", "match", "else", "type", "unit", "if", "hint"});
-  Field field;
+  const std::optional<Yaml> from = map.find("from");
+  Field field = inherited != nullptr && !from ? *inherited : Field();
   field.name = name;
-  if (const std::optional<Yaml> from = map.find("from")) {
-    const std::vector<std::string> sources = texts_of(*from);
-    field.from = sources[0];
-    field.with.assign(sources.begin() + 1, sources.end());
+  if (from) {
+    std::ranges::transform(texts_of(*from), std::back_inserter(field.with), without_spaces);
+    field.from = field.with[0];
+    field.with.erase(field.with.begin());
   }
+  if (map.find("match")) field.match.clear();
   if (const std::optional<Yaml> part = map.find("part")) field.part = part->as(parse_part);
   if (const std::optional<Yaml> extract = map.find("extract"))
     field.extract = extract->verbatim().as(checked_pattern);
@@ -100,8 +113,11 @@ std::string write_field(const Field& field) {
   add("extract", field.extract);
   std::vector<std::string> cases;
   cases.reserve(field.match.size());
-  for (const auto& [pattern, value] : field.match)
-    cases.push_back(fmt::format("{}: {}", json_string(pattern), json_string(value)));
+  for (const auto& [pattern, value] : field.match) {
+    const std::string key = json_string(pattern);
+    cases.push_back(fmt::format("{}{}: {}", key.size() > kLongestPlainKey ? "? " : "", key,
+                                json_string(value)));
+  }
   if (!cases.empty()) out += fmt::format(", match: {{{}}}", fmt::join(cases, ", "));
   add("else", field.otherwise);
   add("unit", field.unit);
@@ -126,7 +142,8 @@ void read_reading(const Yaml& map, Schema& schema) {
   if (format && format->text() != schema.format)
     format->fail("leave this out, as " + schema.format + " sets the format");
   read_text(map, "envelope", schema.envelope);
-  read_text(map, "time", schema.time_field);
+  if (const std::optional<Yaml> time = map.find("time"))
+    schema.time_field = time->as(without_spaces);
   read_text(map, "time_format", schema.time_format);
   read_list(map, "trusted_proxies", std::identity(), schema.trusted_proxies);
   if (const std::optional<Yaml> where = map.find("where")) {
@@ -155,7 +172,8 @@ Schema read_schema(const Yaml& block) {
   read_list(block, "tiers", Tier::parse, schema.tiers);
   if (const std::optional<Yaml> cap = block.find("max_tuples")) schema.max_tuples = cap->count();
   if (const std::optional<Yaml> fields = block.find("fields")) {
-    for (const auto& [name, map] : fields->entries()) schema.define(read_field(name, map));
+    for (const auto& [name, map] : fields->entries())
+      schema.define(read_field(name, map, inherited.find_field(name)));
   }
   return schema;
 }

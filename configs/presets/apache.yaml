@@ -4,6 +4,4 @@ schema:
   preset: nginx
   fields:
     latency_ms:
-      from: request_time
-      unit: s
       hint: add %D to Apache's LogFormat, and give sketchdb that format with --log-format

@@ -1,7 +1,8 @@
-# Caddy's JSON access log. Its other messages share the stream, and are skipped.
+# Caddy's JSON access log. Its other messages share the stream, and are skipped: those of
+# http.log.error repeat a request that the access log has too.
 schema:
   preset: web
-  where: "status IS NOT NULL AND method IS NOT NULL"
+  where: "logger IS NOT NULL AND logger LIKE 'http.log.access%'"
   fields:
     ip:
       from: ["request.headers.X-Forwarded-For", "request.client_ip|request.remote_ip|request.remote_addr"]

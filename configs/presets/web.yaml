@@ -21,14 +21,16 @@ schema:
     host: {part: host}
     latency_ms: {type: number}
     visitor: {from: [ip, agent]}
-    # Browsers call themselves Mozilla or Opera; a client that does not, or that leaves a contact
-    # address, is a program. Cubot makes phones. Some logs have no agent at all, so a missing one
-    # proves nothing.
+    # Browsers call themselves Mozilla or Opera; a client that does not, or is merely "compatible",
+    # or leaves a contact address, is a program. Cubot makes phones. Some logs have no agent at all,
+    # so a missing one proves nothing.
     bot:
       from: agent
       match:
         '^$': false
-        '(?i)(^|[^u]|[^c]u)bot|crawl|spider|slurp|scan|monitor|uptime|fetch|feed|preview|headless|lighthouse|phantomjs|https?://|@|\(compatible;\)': true
+        '(?i)(^|[^u]|[^c]u)bot|crawl|spider|slurp|scan|monitor|uptime|fetch|feed|preview|headless|lighthouse|phantomjs|favicon|mshots|https?://|@': true
+        'compatible; ?(MSIE [0-9]|Konqueror/)': false
+        'compatible;|^Mozilla/[0-9.]*$': true
         '^(Mozilla|Opera)/': false
         '(?i)cfnetwork|dalvik|okhttp|browser': false
       else: true

@@ -36,10 +36,20 @@ std::string unescaped(std::string_view text) {
   return escape_invalid_utf8(out);
 }
 
+// Sites put other things first too, such as X-Forwarded-For, whose addresses must not be stored.
+bool is_virtual_host(std::string_view word) {
+  const std::string_view name = word.substr(0, word.find(':'));
+  const std::string_view port = word.substr(name.size());
+  return !name.ends_with(',') && port.find_first_not_of("0123456789", 1) == port.npos &&
+         (!port.empty() || name.find_first_not_of("0123456789.") != name.npos);
+}
+
 class AccessLog final : public TextFormat {
  public:
   AccessLog(const std::vector<std::string>& formats, const std::vector<std::string>& keys)
-      : TextFormat(keys.size()), width_(keys.size()) {
+      : TextFormat(keys.size()),
+        width_(keys.size()),
+        virtual_host_(static_cast<size_t>(std::ranges::find(keys, "virtual_host") - keys.begin())) {
     for (const std::string& format : formats)
       scanners_.emplace_back(LogFormat::parse(format), keys);
   }
@@ -62,7 +72,11 @@ class AccessLog final : public TextFormat {
       std::ranges::fill(values, std::string_view());
       return false;
     };
-    if (std::ranges::none_of(scanners_, fits)) return false;
+    if (!fits(scanners_[0])) {
+      if (std::none_of(scanners_.begin() + 1, scanners_.end(), fits)) return false;
+      if (virtual_host_ < width_ && !is_virtual_host(values[virtual_host_]))
+        values[virtual_host_] = {};
+    }
     if (text.find('\\') == text.npos) return true;
     for (std::string_view& value : values) {
       if (value.find('\\') != value.npos) value = arena.keep(unescaped(value));
@@ -85,6 +99,7 @@ class AccessLog final : public TextFormat {
   }
 
   size_t width_;
+  size_t virtual_host_;  // The place of the key that a preset's later formats guess at.
   std::vector<Scanner> scanners_;
 };
 

@@ -32,7 +32,7 @@ class Envelope final : public Format {
       } else if (piece.kind == Fragment::kPartial && last[piece.on_stderr] == &piece) {
         parse_inner(handler);
         handler.reject(piece.line, Reason::kLineTooLong,
-                       "its last piece did not come within 1 MiB");
+                       "its last piece did not come within 1 MiB, or before the end");
       } else {
         if (piece.kind == Fragment::kPartial) joined += piece.content;
         if (piece.kind == Fragment::kFinal)

@@ -109,7 +109,7 @@ std::string_view FieldReader::client_address(size_t row, Arena& arena) {
   std::string_view client;
   for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
     for (std::string_view hops = (*part)[row]; !is_missing(hops);) {
-      const size_t comma = hops.find(',') == hops.npos ? hops.npos : hops.rfind(',');
+      const size_t comma = hops.rfind(',');
       const std::string_view hop = comma == hops.npos ? hops : trimmed(hops.substr(comma + 1));
       hops = comma == hops.npos ? std::string_view() : trimmed(hops.substr(0, comma));
       const std::string_view address = canonical_ip(hop, scratch_);

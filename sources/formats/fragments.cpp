@@ -55,6 +55,7 @@ void read_cri(std::string_view lines, Arena& /*arena*/, std::vector<Fragment>& f
       continue;
     }
     std::string_view rest = line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
+    rest.remove_prefix(static_cast<size_t>(content_of(line).data() - line.data()));
     take_word(rest);
     const std::string_view stream = take_word(rest);
     const std::string_view tags = take_word(rest);

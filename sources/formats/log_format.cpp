@@ -5,6 +5,7 @@
 
 #include "model/insist.h"
 #include "model/text.h"
+#include "sources/formats/directive.h"
 
 namespace sketchdb {
 namespace {
@@ -12,32 +13,6 @@ namespace {
 constexpr size_t kLongestFormat = 16'384;
 constexpr std::string_view kNameBytes =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-
-// Both servers' configs know these escapes. Returns how much of `text` it took.
-size_t append_unescaped(std::string_view text, std::string& out) {
-  const bool escape =
-      text[0] == '\\' && text.size() > 1 && std::string_view("\"'\\t").find(text[1]) != text.npos;
-  out += !escape ? text[0] : text[1] == 't' ? '\t' : text[1];
-  return escape ? 2 : 1;
-}
-
-// The format itself, without the directive around it and the quotes that break it into pieces.
-std::string bare_format(std::string_view text) {
-  text = trimmed(text);
-  const std::string word = lower_case(text.substr(0, text.find_first_of(" \t")));
-  const bool directive = word == "log_format" || word == "logformat" || text.starts_with('\'') ||
-                         (text.starts_with('"') && text.find("\\\"") != text.npos);
-  std::string out;
-  char open = 0;
-  while (!text.empty()) {
-    const bool mark =
-        directive && (open != 0 ? text[0] == open : text[0] == '"' || text[0] == '\'');
-    if (mark) open = open != 0 ? '\0' : text[0];
-    text.remove_prefix(mark || (directive && open == 0) ? 1 : append_unescaped(text, out));
-  }
-  insist(open == 0, "the log format has a quote that is never closed");
-  return out;
-}
 
 // Each returns how much of `text`, which starts at the $ or %, names a variable; 0 if none does.
 size_t nginx_variable(std::string_view text, std::vector<LogVariable>& variables) {
@@ -49,6 +24,22 @@ size_t nginx_variable(std::string_view text, std::vector<LogVariable>& variables
          "the log format's ${{{} is never closed", name);
   variables.push_back({lower_case(name), 0, {}});
   return name.size() + (braced ? 3 : 1);
+}
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> pieces) {
+  return std::ranges::any_of(pieces, [&](auto piece) { return text.find(piece) != text.npos; });
+}
+
+// The name of %{form}t.
+std::string apache_time(std::string_view form) {
+  for (const std::string_view mark : {"begin", "end"}) {
+    if (form.starts_with(mark)) form.remove_prefix(std::min(mark.size() + 1, form.size()));
+  }
+  if (form.empty()) return "time_local";
+  if (form.ends_with("_frac")) return "time_fraction";
+  if (form == "%z") return "time_zone";
+  if (form == "%s" || form.find('%') == form.npos) return "msec";
+  return has_any(form, {"%Y", "%y", "%F", "%D", "%c", "%x"}) ? "time" : "time_of_day";
 }
 
 LogVariable apache_variable(char letter, const std::string& argument) {
@@ -83,13 +74,7 @@ LogVariable apache_variable(char letter, const std::string& argument) {
   if (letter == 'D' || letter == 'T') {
     return {"request_time", letter == 'D' || argument == "us" ? 6 : argument == "ms" ? 3 : 0, {}};
   }
-  if (letter == 't') {
-    const std::string form = argument.substr(argument.starts_with("begin:") ? 6
-                                             : argument.starts_with("end:") ? 4
-                                                                            : 0);
-    if (form.ends_with("_frac")) return {"time_fraction", 0, {}};
-    return {form == "%z" ? "time_zone" : form.find('%') == form.npos ? "msec" : "time", 0, {}};
-  }
+  if (letter == 't') return {apache_time(argument), 0, {}};
   if (kNames.contains(letter)) return {std::string(kNames.at(letter)), 0, {}};
   insist(kPrefixes.contains(letter) && !argument.empty(),
          "the log format's %{} is no directive of Apache's", printable({&letter, 1}));
@@ -98,40 +83,74 @@ LogVariable apache_variable(char letter, const std::string& argument) {
   return {std::string(kPrefixes.at(letter)) + name, 0, {}};
 }
 
+std::string& last_fixed_text(LogFormat& format) {
+  return format.variables.empty() ? format.start : format.variables.back().after;
+}
+
+size_t apache_directive(std::string_view text, LogFormat& format) {
+  size_t at = std::min(text.find_first_not_of("<>!,0123456789", 1), text.size());
+  const bool final = text.substr(0, at).find('>') != text.npos;
+  std::string argument;
+  if (text.substr(at).starts_with('{')) {
+    const size_t end = std::min(text.find('}', at), text.size() - 1);
+    argument = text.substr(at + 1, end - at - 1);
+    at = end + 1;
+  }
+  const size_t letters = text.substr(at).starts_with('^') ? 3 : 1;
+  insist(at + letters <= text.size(), "the log format ends inside a directive");
+  LogVariable variable = letters == 1 ? apache_variable(text[at], argument)
+                                      : LogVariable{lower_case(text.substr(at + 1, 2)), 0, {}};
+  if (variable.name == "time_local") {  // It writes its own brackets.
+    last_fixed_text(format) += '[';
+    variable.after = "]";
+  }
+  // The first of a name counts, but %>s says more than %s, and %D more than %T.
+  for (LogVariable& earlier : format.variables) {
+    if (earlier.name == variable.name && (final || variable.decimals > earlier.decimals))
+      earlier.name.insert(0, "first_");
+  }
+  format.variables.push_back(std::move(variable));
+  return at + letters;
+}
+
+// A time may be written in pieces, and a query string straight after its path.
+bool continues(const LogVariable& one, const LogVariable& next) {
+  if (one.after.empty() && is_one_of(next.name, {"query_string", "is_args", "args"})) return true;
+  const bool within_time = one.after == " " || one.after.empty() ||
+                           (one.after != next.after && is_one_of(one.after, {"T", ":", ".", ","}));
+  if (one.name == "msec") return within_time && one.after != " " && next.name == "time_fraction";
+  return within_time && one.name == "time" &&
+         is_one_of(next.name, {"time_of_day", "time_fraction", "time_zone"});
+}
+
 }  // namespace
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) > 0;
+}
 
 LogFormat LogFormat::parse(std::string_view text) {
   insist(text.size() <= kLongestFormat, "the log format is over the limit of {} bytes",
          kLongestFormat);
-  const std::string bare = bare_format(text);
+  // Lines reach the scanner trimmed, and as valid UTF-8.
+  const std::string bare = escape_invalid_utf8(trimmed(format_in_directive(text)));
   insist(!bare.starts_with('{'), "that log format writes JSON; read it with --format ndjson");
-  const char sigil = bare.find('$') != std::string::npos ? '$' : '%';
+  insist(bare.find('\n') == bare.npos,
+         "the log format has a line break in it; put each piece in quotes, or join them");
+  insist(!has_any(bare, {"%START_TIME", "%RESPONSE_CODE%"}),
+         "that is a format of Envoy's; use --preset envoy, and write any other format with the "
+         "$variables of that preset");
+  const bool nginx = bare.find('$') != bare.npos;
 
   LogFormat format;
-  const auto fixed = [&]() -> std::string& {
-    return format.variables.empty() ? format.start : format.variables.back().after;
-  };
   for (std::string_view rest = bare; !rest.empty();) {
-    size_t taken = rest[0] == '$' ? nginx_variable(rest, format.variables) : 0;
-    if (sigil == '%' && rest[0] == '%' && !rest.starts_with("%%")) {
-      taken = std::min(rest.find_first_not_of("%<>!,0123456789"), rest.size());
-      std::string argument;
-      if (rest.substr(taken).starts_with('{')) {
-        const size_t end = std::min(rest.find('}', taken), rest.size() - 1);
-        argument = rest.substr(taken + 1, end - taken - 1);
-        taken = end + 1;
-      }
-      insist(taken < rest.size(), "the log format ends inside a directive");
-      if (rest[taken] == 't' && argument.empty()) {  // It writes its own brackets.
-        fixed() += '[';
-        format.variables.push_back({"time_local", 0, "]"});
-      } else {
-        format.variables.push_back(apache_variable(rest[taken], argument));
-      }
-      ++taken;
-    } else if (taken == 0) {
-      fixed() += rest[0];
-      taken = sigil == '%' && rest.starts_with("%%") ? 2 : 1;
+    const bool percent = !nginx && rest.starts_with("%%");
+    size_t taken = rest[0] == '$'                         ? nginx_variable(rest, format.variables)
+                   : rest[0] == '%' && !nginx && !percent ? apache_directive(rest, format)
+                                                          : 0;
+    if (taken == 0) {
+      last_fixed_text(format) += rest[0];
+      taken = percent ? 2 : 1;
     }
     rest.remove_prefix(taken);
   }
@@ -147,21 +166,23 @@ void LogFormat::join_neighbours() {
   for (size_t i = 0; i + 1 < variables.size();) {
     LogVariable& one = variables[i];
     const LogVariable& next = variables[i + 1];
-    // A time may be written in pieces, and a query string straight after its path.
-    const bool time =
-        one.name == "time" && (next.name == "time_fraction" || next.name == "time_zone");
-    const bool query = one.after.empty() && (next.name == "query_string" ||
-                                             next.name == "is_args" || next.name == "args");
-    insist(time || query || !one.after.empty(),
-           "the log format has nothing between {} and {}, so they cannot be told apart", one.name,
-           next.name);
-    if (!time && !query) {
-      ++i;
+    if (continues(one, next)) {
+      one.after = next.after;
+      variables.erase(variables.begin() + static_cast<ptrdiff_t>(i) + 1);
       continue;
     }
-    one.after = next.after;
-    variables.erase(variables.begin() + static_cast<ptrdiff_t>(i) + 1);
+    const bool host_and_path = is_one_of(one.name, {"host", "http_host", "server_name"}) &&
+                               is_one_of(next.name, {"request_uri", "uri"});
+    insist(!one.after.empty() || host_and_path,
+           "the log format has nothing between {} and {}, so they cannot be told apart", one.name,
+           next.name);
+    ++i;
   }
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(variables, name, &LogVariable::name) > 0;
+  };
+  insist(!has("time") || !has("time_of_day"),
+         "the log format writes the time of day apart from its date; read it with --regex");
 }
 
 }  // namespace sketchdb

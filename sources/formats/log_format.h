@@ -9,7 +9,7 @@ namespace sketchdb {
 struct LogVariable {
   std::string name;   // nginx's, which Apache's directives are given too.
   int decimals = 0;   // A whole number of 10^-decimals seconds is to be read as seconds.
-  std::string after;  // The fixed text that follows; empty only for the last.
+  std::string after;  // Fixed text; empty for the last, and for a host before its path.
 };
 
 struct LogFormat {
@@ -22,5 +22,7 @@ struct LogFormat {
  private:
   void join_neighbours();
 };
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names);
 
 }  // namespace sketchdb

@@ -11,15 +11,37 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLogTimeSize = 26;  // 01/Jun/2026:12:00:07 +0000
+constexpr size_t kLongestTime = 64;
+constexpr size_t kLongestAddress = 46;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::count(names, name) > 0;
+bool is_log_time(std::string_view text) {
+  return text.size() > kLogTimeSize && text[kLogTimeSize] == ']' && text[2] == '/' &&
+         text[11] == ':';
 }
 
-bool is_log_time(std::string_view text) {
-  return text.size() > kLogTimeSize && text[kLogTimeSize] == ']' && text[2] == '/';
+bool is_iso_time(std::string_view text) {
+  return text.size() > 13 && text[4] == '-' && text[10] == 'T' && text[13] == ':';
+}
+
+// Neither a virtual host's address nor the start of a prefix such as syslog's passes for one.
+bool is_ident(std::string_view word, std::string_view rest) {
+  const size_t user_end = rest.find(' ', word.size() + 1);
+  return !word.empty() && word.find_first_of(".:") == kNone && word != "localhost" &&
+         user_end != kNone && rest.substr(user_end).starts_with(" [");
+}
+
+// Other words before `end` belong to something else, such as a prefix of the line.
+bool starts_like_a_list(std::string_view rest, size_t end) {
+  const std::string_view word = before_any<' '>(rest);
+  return word.size() == end || word.ends_with(',') || rest.substr(word.size()).starts_with(" : ");
+}
+
+// Where there is no path, a dash stands for it.
+size_t size_before_path(std::string_view rest) {
+  const std::string_view host = before_any<'/', ' ', '"', '\t', '|'>(rest);
+  return host.size() - (host.ends_with('-') ? 1 : 0);
 }
 
 bool is_escaped(std::string_view text, size_t at) {
@@ -47,10 +69,14 @@ Scanner::Shape Scanner::shape_of(const LogFormat& format, size_t index) {
     return Shape::kDigits;
   const bool spaced = after.starts_with(' ');
   if (name == "remote_addr" && spaced) return index == 0 ? Shape::kWord : Shape::kAddress;
-  if (name == "remote_ident" && spaced) return Shape::kIdent;
-  if (index + 1 < format.variables.size() && format.variables[index + 1].name == "time_local" &&
-      after.ends_with('['))
-    return Shape::kBeforeLogTime;
+  if (index + 1 < format.variables.size()) {
+    const LogVariable& next = format.variables[index + 1];
+    if (name == "remote_ident" && after == " " && next.after == " [") return Shape::kIdent;
+    if (is_one_of(next.name, {"time_local", "time_iso8601"}) && after.ends_with('['))
+      return Shape::kBeforeLogTime;
+    if (after == ":" && next.name.ends_with("_port")) return Shape::kBeforePort;
+    if (after.empty()) return Shape::kBeforePath;
+  }
   if (!spaced && !after.empty()) return Shape::kAny;
   if (name.starts_with("upstream_") || name.ends_with("forwarded_for")) return Shape::kList;
   if (name == "request") return Shape::kRequest;
@@ -103,7 +129,14 @@ std::vector<std::string> Scanner::keys() const {
 size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
   const std::string_view after = step.variable.after;
   if (step.last) return rest.ends_with(after) ? rest.size() - after.size() : kNone;
-  for (size_t end = rest.find(after); end != kNone; end = rest.find(after, end + 1)) {
+  if (step.shape == Shape::kBeforePath) return size_before_path(rest);
+  size_t end = rest.find(after);
+  if (step.shape == Shape::kList && !starts_like_a_list(rest, end)) return kNone;
+  if (step.shape == Shape::kRequest && rest.substr(0, end) != "-") {
+    if (const size_t protocol = rest.find(" HTTP/"); protocol != kNone)
+      return rest.find(after, protocol + 1);
+  }
+  for (; end != kNone; end = rest.find(after, end + 1)) {
     const std::string_view value = rest.substr(0, end);
     const std::string_view next = rest.substr(end + after.size());
     bool goes_on = false;
@@ -111,11 +144,12 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
       goes_on =
           value.ends_with(',') || value.ends_with(" :") || rest.substr(end).starts_with(" : ");
     } else if (step.shape == Shape::kBeforeLogTime) {
-      goes_on = !is_log_time(next);
-    } else if (step.shape == Shape::kRequest) {
-      goes_on = value != "-" && value.find(" HTTP/") == kNone && next.find("HTTP/") != kNone;
-    } else if (step.shape ==
-               Shape::kSpacedTime) {  // A clock after a date, or an offset after that.
+      goes_on = !is_log_time(next) && !is_iso_time(next);
+    } else if (step.shape == Shape::kBeforePort) {  // The last colon of an IPv6 address.
+      const std::string_view tail = next.substr(0, kLongestAddress);
+      goes_on = tail.find(':') < tail.find_first_not_of("0123456789abcdef.:");
+    } else if (step.shape == Shape::kSpacedTime) {  // A clock after a date, then an offset.
+      if (end > kLongestTime) break;
       goes_on =
           value.find(':') == kNone || (next.size() > 4 && (next[0] == '+' || next[0] == '-') &&
                                        is_digit(next[4]) && is_digit(next[1]));
@@ -152,9 +186,7 @@ size_t Scanner::measure_loosely(const Step& step, std::string_view rest) {
       // These two tell a line that starts with a virtual host from one that does not.
       const std::string_view word = rest.substr(0, end);
       if (step.shape == Shape::kAddress && word == "-") return kNone;
-      if (step.shape == Shape::kIdent && word != "-" &&
-          (word.find_first_of(".:") != kNone || word == "localhost"))
-        return kNone;
+      if (step.shape == Shape::kIdent && word != "-" && !is_ident(word, rest)) return kNone;
       break;
     }
     case Shape::kBeforeLogTime:

@@ -32,6 +32,8 @@ class Scanner {
     kList,
     kLogTime,
     kBeforeLogTime,
+    kBeforePath,
+    kBeforePort,
     kRequest,
     kSpacedTime
   };
