@@ -8,6 +8,7 @@
 
 #include "agent/worker.h"
 #include "model/networks.h"
+#include "model/pattern.h"
 #include "model/schema_yaml.h"
 #include "model/value.h"
 #include "sources/formats/lines.h"
@@ -65,11 +66,18 @@ bool sounds_like_a_time(const std::string& key) {
          name.find("date") != name.npos;
 }
 
+bool is_address(std::string_view text) {
+  static const Networks kAll({"::/0"});
+  std::string scratch;
+  return kAll.contains(canonical_ip(text, scratch));
+}
+
 // The more particular come first, and win a tie.
 std::vector<Guess> candidates(std::string_view lines) {
   std::vector<Guess> all;
   for (const char* envelope : {"docker", "cri", ""}) {
-    for (const char* name : {"nginx", "ingress-nginx", "envoy", "caddy", "traefik"})
+    for (const char* name :
+         {"nginx", "ingress-nginx", "envoy", "caddy", "traefik", "traefik-common"})
       all.push_back({name, envelope, {}, {}});
     all.push_back({"nginx", envelope, "ndjson", {}});
     std::vector<std::string> keys = json_keys(lines, envelope);
@@ -178,7 +186,8 @@ Inspection inspect(std::string_view lines, const std::string& input, const Schem
   found.tally = std::move(report.tally);
   found.rejections = std::move(report.rejections);
 
-  const Networks any_address({"::/0"});
+  const Pattern personal(
+      R"(\w@\w|\?\S|(^|[^\w./])(\d+\.){3}\d+|[[:xdigit:]]::|([[:xdigit:]]+:){7})");
   for (size_t i = 0; i < values.size(); ++i) {
     FieldProfile& field = found.fields.emplace_back();
     field.name = schema.fields[i].name;
@@ -186,7 +195,8 @@ Inspection inspect(std::string_view lines, const std::string& input, const Schem
     for (const auto& [text, count] : values[i]) {
       field.present += count;
       if (parse_measurement(text, 0).state == Measurement::kPresent) field.numbers += count;
-      if (any_address.contains(text)) field.addresses += count;
+      if (is_address(text.substr(text.rfind(',') + 1))) field.addresses += count;
+      field.has_personal_value = field.has_personal_value || personal.found_in(text);
       if (std::tie(count, text) > std::tie(field.commonest, field.example))
         std::tie(field.commonest, field.example) = std::tie(count, text);
     }

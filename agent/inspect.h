@@ -28,7 +28,8 @@ struct FieldProfile {
   uint64_t numbers = 0;
   uint64_t addresses = 0;
   uint64_t distinct = 0;
-  uint64_t commonest = 0;  // How often its commonest value came.
+  bool has_personal_value = false;  // One that holds an address, a mail address or a query string.
+  uint64_t commonest = 0;           // How often its commonest value came.
   std::string example;
 };
 

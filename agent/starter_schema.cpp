@@ -1,11 +1,13 @@
 #include "agent/starter_schema.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "model/schema_yaml.h"
 #include "model/text.h"
+#include "sources/formats/url_parts.h"
 
 namespace sketchdb {
 namespace {
@@ -29,9 +31,19 @@ bool is_measurement(const FieldProfile& field) {
 // A top-k or a dimension stores values as they are, so those that may name a person only get
 // counted.
 bool may_be_private(const FieldProfile& field) {
-  return field.addresses > 0 || field.example.find_first_of("@?") != std::string::npos ||
+  return field.addresses > 0 || field.has_personal_value ||
          mentions(field.name, {"user", "mail", "token", "secret", "password", "session", "cookie",
                                "auth", "addr", "forwarded"});
+}
+
+// Any of its values may come with a query string, though none in the sample does.
+Part safe_part(const FieldProfile& field) {
+  if (mentions(field.name, {"refer"})) return Part::kHost;
+  Arena arena;
+  const std::string_view example = arena.keep(field.example);
+  const bool url = mentions(field.name, {"url", "uri", "path", "request"}) &&
+                   !take_part(Part::kPath, example, arena).empty();
+  return url ? Part::kPath : Part::kWhole;
 }
 
 void keep_field(const FieldProfile& field, Schema& schema) {
@@ -45,12 +57,9 @@ void keep_field(const FieldProfile& field, Schema& schema) {
   Field& declared = schema.fields.emplace_back();
   declared.name = field.name;
   declared.type = likely_type(field) == FieldType::kIp ? FieldType::kIp : FieldType::kText;
-  const bool url = mentions(field.name, {"url", "uri", "path", "request"}) &&
-                   field.example.find('/') != std::string::npos;
-  const bool referrer = mentions(field.name, {"refer"});
-  if (url || referrer) declared.part = referrer ? Part::kHost : Part::kPath;
+  declared.part = safe_part(field);
   add("distinct");
-  if (field.commonest > 2 && (url || referrer || !may_be_private(field))) add("topk");
+  if (field.commonest > 2 && (declared.part != Part::kWhole || !may_be_private(field))) add("topk");
 }
 
 }  // namespace
@@ -65,6 +74,8 @@ std::string starter_schema(const std::optional<Guess>& guess, const Schema& read
   if (guess && !guess->preset.empty()) {
     std::string out = "schema:\n";
     for (const auto& [key, value] : guess->settings()) out += fmt::format("  {}: {}\n", key, value);
+    if (!reading.trusted_proxies.empty())
+      out += fmt::format("  trusted_proxies: ['{}']\n", fmt::join(reading.trusted_proxies, "', '"));
     return out + "  # dims, sketches and fields given here extend the preset.\n";
   }
   Schema schema = reading;
@@ -78,7 +89,7 @@ std::string starter_schema(const std::optional<Guess>& guess, const Schema& read
         continue;
       const bool few = field.distinct <= kMostDimensionValues &&
                        field.distinct * 2 <= field.present + 1 && !is_measurement(field) &&
-                       !may_be_private(field);
+                       !may_be_private(field) && safe_part(field) == Part::kWhole;
       if (few && schema.dims.size() < kMostStartingDims &&
           tuples * field.distinct <= kMostStartingTuples) {
         tuples *= field.distinct;
