@@ -88,7 +88,8 @@ void Worker::fold_events(const Events& events) {
         {{targets.data(), count}, columns_[i].items, columns_[i].weights});
   }
   report_.tally.accepted += count;
-  if ((events_since_trim_ += count) >= kEventsPerTrim) {
+  events_since_trim_ += count;
+  if (events_since_trim_ >= kEventsPerTrim) {
     events_since_trim_ = 0;
     cells.trim_idle();
   }

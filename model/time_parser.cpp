@@ -292,7 +292,8 @@ ParsedTime TimeParser::parse_pattern(const std::string& pattern, std::string_vie
   const std::string input(text);
   // Whole seconds first: a huge year would overflow microseconds.
   if (!cctz::parse(pattern, input, zone_->rules, &seconds) ||
-      std::abs(static_cast<double>(seconds.time_since_epoch().count())) * kSecond > kYear10000) {
+      seconds.time_since_epoch().count() > kYear10000 / kSecond ||
+      seconds.time_since_epoch().count() < -kYear10000 / kSecond) {
     return kUnreadable;
   }
   cctz::parse(pattern, input, zone_->rules, &exact);

@@ -40,10 +40,11 @@ Token scan_quoted(std::string_view rest) {
   const char mark = rest[0];
   std::string value;
   for (size_t i = 1; i < rest.size(); ++i) {
-    if (rest[i] == mark && (++i == rest.size() || rest[i] != mark)) {
-      return {mark == '\'' ? Token::kString : Token::kQuotedName, rest.substr(0, i), value};
+    if (rest[i] == mark && !rest.substr(i + 1).starts_with(mark)) {
+      return {mark == '\'' ? Token::kString : Token::kQuotedName, rest.substr(0, i + 1), value};
     }
     value += rest[i];
+    if (rest[i] == mark) ++i;
   }
   throw SqlError(rest.substr(0, 1), "this quote is never closed");
 }
@@ -108,7 +109,7 @@ Tokens::Tokens(std::string_view text) {
     rest.remove_prefix(tokens_.emplace_back(scan(rest)).source.size());
     end = rest.data();
   }
-  tokens_.push_back({Token::kEnd, {end, 0}, {}});
+  tokens_.push_back({Token::kEnd, {end, end}, {}});
 }
 
 const Token& Tokens::peek(size_t ahead) const {

@@ -1,6 +1,7 @@
 // SQL text as tokens. Tokens and expressions point into that text, which must outlive them.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,7 @@
 // Strict reading of YAML: unknown and repeated keys are refused, and every error has its line.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>

@@ -60,7 +60,8 @@ std::vector<Row> arrange(const Plan& plan, std::vector<GroupRow> rows) {
   size_t passed = 0;
   for (GroupRow& row : rows) {
     if (!row.overflow) {
-      if (passed++ < plan.offset || (plan.limit && passed - plan.offset > *plan.limit)) continue;
+      ++passed;
+      if (passed <= plan.offset || (plan.limit && passed - plan.offset > *plan.limit)) continue;
       times_shown.insert(row.start);
     }
     kept.push_back(std::move(row));

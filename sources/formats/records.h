@@ -28,7 +28,8 @@ class Records {
   void add(std::string_view line) { lines_[size_++] = line; }
   void clear() {
     const size_t used = std::min(size_ + 1, kMost) * width_;
-    if (used > 0) std::memset(static_cast<void*>(values_.data()), 0, used * sizeof values_[0]);
+    if (used > 0)
+      std::memset(static_cast<void*>(values_.data()), 0, used * sizeof(std::string_view));
     size_ = 0;
     arena_.clear();
   }
