@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "model/insist.h"
+#include "model/presets.h"
 #include "model/schema_yaml.h"
 #include "model/text.h"
 #include "sources/formats/event_reader.h"
@@ -79,10 +80,24 @@ bool share_input(const SourceConfig& a, const SourceConfig& b) {
   return a.type == SourceConfig::kStdin || a.listen.text() == b.listen.text();
 }
 
+// A preset's `where` picks out its own server's requests, and is not for another server's lines.
+std::string without_presets_conditions(std::string where) {
+  for (const auto& [name, text] : preset_texts()) {
+    const std::string theirs = where.empty() ? "" : preset(std::string(name)).where;
+    const size_t at = where.find_first_not_of('(');
+    if (!theirs.empty() && where.compare(at, theirs.size(), theirs) == 0)
+      where.replace(at, theirs.size(), "TRUE");
+  }
+  return where;
+}
+
 // `kept` is what the file keeps, and `usual` how the config's schema reads lines.
 Schema read_source_reading(const Yaml& map, const Schema& kept, Schema usual, const Salt& salt) {
   if (const std::optional<Yaml> name = map.find("preset")) {
+    const std::string own = without_presets_conditions(usual.where);
     usual.read_like(name->as(preset));
+    if (!own.empty())
+      usual.where = usual.where.empty() ? own : fmt::format("({}\n) AND ({}\n)", usual.where, own);
   }
   read_reading(map, usual);
   if (const std::optional<Yaml> labels = map.find("labels")) {

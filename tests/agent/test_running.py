@@ -37,6 +37,17 @@ def test_sources_with_their_own_presets_and_labels(sketchdb, tmp_path, monkeypat
     ]
 
 
+@pytest.mark.parametrize("base", ["web", "caddy"])
+def test_a_source_with_a_preset_keeps_the_schemas_own_filter(sketchdb, base):
+    no_request = COMBINED.replace(b"GET /cart HTTP/1.1", b"-")
+    lines = COMBINED + COMBINED.replace(b" 200 ", b" 404 ") + no_request
+    schema = {"preset": base, "where": "status != 404"}
+    for given in schema, None:
+        agent = Agent(sketchdb, schema=given, sources=[{**STDIN, "preset": "nginx"}])
+        done = sketchdb.run("agent", agent.write_config(), stdin=lines)
+        assert "2 accepted, 0 rejected, 1 skipped" in done.stderr
+
+
 def test_the_schema_comes_from_the_sink(sketchdb, tmp_path):
     (tmp_path / "log").write_bytes(COMBINED * 2)
     sketchdb.ingest("f.sk", "log", "--preset", "nginx")
