@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <thread>
+
 #include "tests/sources/following.h"
 
 namespace sketchdb::testing {
@@ -76,16 +78,19 @@ TEST_CASE("lines that copytruncate discards at once are not counted by luck") {
 TEST_CASE("a log and its copy do not take their stream from each other at every chunk") {
   Following following("log*");
   following.poll_interval = 100ms;
-  constexpr int kLines = 100'000;
+  constexpr int kLines = 40'000;
   const std::string padding(240, ' ');
   std::string lines;
   for (int n = 0; n < kLines; ++n) lines += padding + numbered(n, n + 1);
   following.append("log", lines);
   following.append("log.1", lines);
   size_t recognitions = 0;
-  following.on_lookup = [&] { ++recognitions; };
+  following.on_lookup = [&] {
+    ++recognitions;
+    std::this_thread::sleep_for(30ms);  // As if the files were far larger.
+  };
   following.run_until_stored(kLines);
-  CHECK(recognitions < lines.size() / kLeastChunk * 3 / 4);
+  CHECK(recognitions < lines.size() / kLeastChunk / 2);
   following.stop();
   CHECK(following.stored() == kLines);
 }
