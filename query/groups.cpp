@@ -72,7 +72,8 @@ void Groups::emit(const std::string& key, const Group& group) {
   for (const Formula& formula : plan_.formulas)
     row.values.push_back(evaluate(formula, key, answers));
   if (!passes_having(plan_, row)) return;
-  if ((values_ += row.values.size()) > kMostValues) {
+  values_ += row.values.size();
+  if (values_ > kMostValues) {
     throw UsageError(
         fmt::format("the result passes the limit of {}; narrow the range or the groups",
                     counted(kMostValues, "value")));

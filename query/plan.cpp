@@ -128,7 +128,8 @@ class Planner {
     }
     if (const auto item = find_alias(expression);
         item && *item < plan_.columns.size() && !names_.find_dimension(expression)) {
-      if ((reused_terms_ += size_of(plan_.formulas[*item])) > kMostReusedTerms)
+      reused_terms_ += size_of(plan_.formulas[*item]);
+      if (reused_terms_ > kMostReusedTerms)
         expression.fail("aliases may repeat at most 2,000 terms in all");
       return plan_.formulas[*item];
     }

@@ -74,7 +74,8 @@ uint64_t Histogram::Side::read(ByteReader& in, const HistogramGrid& grid) {
   uint64_t total = 0;
   for (uint64_t pages = in.varint(); pages > 0; --pages) {
     const uint64_t zigzag = in.varint();
-    require(zigzag <= static_cast<uint64_t>(-2 * lowest), "a bucket lies outside all doubles");
+    require(zigzag <= 2 * static_cast<uint64_t>(-int64_t{lowest}),
+            "a bucket lies outside all doubles");
     const int half = static_cast<int>(zigzag / 2);
     Page& counts = page(zigzag % 2 == 0 ? half : -half - 1);
     for (auto left = in.get<uint32_t>(); left != 0; left &= left - 1) {

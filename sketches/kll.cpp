@@ -199,8 +199,8 @@ void Kll::read_levels(ByteReader& in) {
   const auto level_count = static_cast<uint8_t>(in.get<uint16_t>());
   require(level_count >= 1 && level_count <= kMostLevels, "the KLL level count is impossible");
   levels_.resize(level_count);
-  std::vector<size_t> starts;
-  for (size_t level = 0; level < level_count; ++level) starts.push_back(in.get<uint32_t>());
+  std::vector<size_t> starts(level_count);
+  for (size_t& start : starts) start = in.get<uint32_t>();
   starts.push_back(capacity());
   require(std::is_sorted(starts.begin(), starts.end()), "the KLL levels overlap");
   extent_.min = in.get<double>();

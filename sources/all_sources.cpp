@@ -24,7 +24,8 @@ Poll AllSources::next(Chunk& chunk) {
   for (size_t tries = 0; tries < sources_.size(); ++tries) {
     turn_ = (turn_ + 1) % sources_.size();
     Poll& poll = last_polls_[turn_];
-    if (poll == Poll::kReady && (poll = sources_[turn_]->next(chunk)) == Poll::kReady) return poll;
+    if (poll == Poll::kReady) poll = sources_[turn_]->next(chunk);
+    if (poll == Poll::kReady) return poll;
   }
   return std::ranges::count(last_polls_, Poll::kIdle) > 0 ? Poll::kIdle : Poll::kDone;
 }
