@@ -1,4 +1,4 @@
-"""The agent following a log: its share of a core, its memory, and how soon a line can be queried."""
+"""The agent following a log: its share of a core, its memory, and how soon a line is stored."""
 
 import os
 import subprocess

@@ -1,8 +1,8 @@
 """ClickHouse and DuckDB doing sketchdb's job in memory, on one thread.
 
-Each peer has several ways to write the job, and is credited with its fastest run of its fastest way.
-Only the query is timed: not start-up, and nothing is stored. Run as a program, this is one peer's
-process, which prints its seconds.
+Each peer has several ways to write the job, and is credited with the fastest. Only the query is
+timed: not start-up, and nothing is stored. Run as a program, this is one peer's process, which
+prints its seconds.
 """
 
 import sys
