@@ -151,7 +151,9 @@ bool Follower::recognise(Watched& file) {
 bool Follower::read(Watched& file, Chunk& chunk) {
   StreamReader& reader = *file.reader;
   const bool at_rest = file.now == file.before;
-  if (!at_rest && reader.content().is_compressed()) return false;
+  // Asked once, since a file of a byte or two may yet turn out to be compressed.
+  const bool compressed = reader.content().is_compressed();
+  if (compressed && !at_rest) return false;
   if (reader.needs_recognising() && !recognise(file)) return false;
   reader.content().read_no_further_than(std::min(file.now.size, file.before.size));
   const Poll poll = reader.next(chunk);
@@ -160,7 +162,7 @@ bool Follower::read(Watched& file, Chunk& chunk) {
 
   file.finished = file.now;
   file.complaint.clear();
-  if (!reader.content().is_compressed() && !is_abandoned(file)) return false;
+  if (!compressed && !is_abandoned(file)) return false;
   const bool taken = reader.take_last_line(chunk) == StreamReader::LastLine::kTaken;
   file.reader.reset();
   return taken;

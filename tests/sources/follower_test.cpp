@@ -115,6 +115,18 @@ TEST_CASE("a name that is empty for a moment, and a slow compression, are no cau
   CHECK(following.complaints[0].starts_with("no readable file matches"));
 }
 
+TEST_CASE("the first byte of a compressed file is not taken for its last line") {
+  Following following("log*");
+  const std::string packed = gzipped(numbered(0, 3));
+  following.append("log.gz", packed.substr(0, 1));
+  int lookups = 0;
+  following.on_lookup = [&] {
+    if (++lookups == 2) following.append("log.gz", packed.substr(1));
+  };
+  following.run_until([&] { return following.has_stored(numbered(0, 3)); });
+  CHECK(following.stored() == 3);
+}
+
 TEST_CASE("a damaged file is named once, gives no line, and holds up no other") {
   Following following("log*");
   std::string packed = gzipped(numbered(100, 200));
