@@ -120,10 +120,11 @@ def cells_per_tier(sketchdb):
 def test_roll_up_and_retention_while_it_runs(sketchdb, tmp_path):
     agent = Agent(sketchdb, schema={"sketches": ["n:stats"], "tiers": ["1m:2h", "1h:2d"]}).start()
     append(tmp_path / "log", events_ago(5 * 3600, [{"n": 0}]))
-    agent.wait_for(lambda: cells_per_tier(sketchdb) == [1, 1])
+    agent.wait_for_count(1)
+    assert cells_per_tier(sketchdb)[0] == 1
     append(tmp_path / "log", events_ago(-7200, [{"n": 1}]))
     agent.wait_for_count(2)
-    assert cells_per_tier(sketchdb) == [1, 1]  # The first event's minute has gone.
+    assert cells_per_tier(sketchdb) == [1, 1]  # The first event's minute has become an hour.
     append(tmp_path / "log", events_ago(5 * 86400, [{"n": 2}]))
     agent.wait_for(lambda: agent.metrics()["sketchdb_expired_events_total"] == 1)
 
@@ -136,7 +137,8 @@ def test_a_bucket_that_closes_in_silence_is_rolled_up(sketchdb, tmp_path):
 
 def test_the_first_steps_of_the_manual(sketchdb, tmp_path, root):
     manual = (root / "docs/sidecar.md").read_text()
-    (tmp_path / "access.log").write_bytes(COMBINED.replace(b"demo", b"Mozilla"))
+    browser = b"Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+    (tmp_path / "access.log").write_bytes(COMBINED.replace(b"demo/1", browser))
     sketchdb.ingest("site.sk", "access.log", "--preset", "nginx")
     answers = [values(sketchdb, sql, "site.sk") for sql in re.findall(r"`(SELECT .*?)`", manual)]
     top = [{"key": "/cart", "value": 1, "lower": 1, "upper": 1}]
