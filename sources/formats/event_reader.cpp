@@ -121,7 +121,8 @@ void EventReader::write_tuples() {
       const std::string_view value = fields[dim][row].text;
       end = store_varint(end, value.size());
       if (value.size() - 1 < kKeyPadding) {
-        std::memcpy(end, value.data(), kKeyPadding);  // A fixed size needs no branch on the length.
+        // A fixed size needs no branch on the length. The value's padding may be where this goes.
+        store(end, load<KeyStart>(value.data()));
       } else {
         value.copy(end, value.size());
       }
