@@ -102,8 +102,9 @@ def untuned() -> None:
     packed = plain.with_suffix(".ndjson.gz")
     with plain.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as out:
         shutil.copyfileobj(source, out)
+    small = fastest([ingest(made_day(100), 100, DAY) for _ in range(5)])
+    report("100 lines, the whole process", f"{1000 * small.seconds:.0f} ms")
     for name, log, count, piped in [
-        ("100 lines", made_day(100), 100, False),
         ("2 million events, 93 to a cell", plain, events, False),
         ("  on stdin", plain, events, True),
         ("  gzipped", packed, events, False),
@@ -118,11 +119,12 @@ def untuned() -> None:
         )
 
 
-PARTS = {"day": day, "query": question, "nginx": nginx, "follow": follow, "untuned": untuned}
+PARTS = {"day": day, "query": question, "nginx": nginx, "untuned": untuned, "follow": follow}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"unknown part {unknown.pop()}; choose from {', '.join(PARTS)}")
-    for part in sys.argv[1:] or PARTS:
+    # Always in this order: after `follow`, this script's memory would show in its children's.
+    for part in [name for name in PARTS if name in (sys.argv[1:] or PARTS)]:
         print(part)
         PARTS[part]()

@@ -6,8 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkg-config tzdata
   libcctz-dev libcli11-dev libfast-float-dev libfmt-dev libmimalloc-dev libre2-dev
-  libsimdjson-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev zlib1g-dev
-  prometheus-cpp-dev
+  libsimdjson-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
+  libisal-dev prometheus-cpp-dev
 )
 # Debian 12's default Boost is too old, and later releases have no 1.81.
 if grep -qs bookworm /etc/os-release; then

@@ -1,8 +1,7 @@
 #include "sources/decompressor.h"
 
 #include <fmt/format.h>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -15,40 +14,50 @@ namespace {
 
 using namespace std::string_view_literals;
 
+// ISA-L inflates some three times as fast as zlib, and a gzip file is inflated twice.
 class Gzip final : public Decompressor {
  public:
-  Gzip() {
-    if (inflateInit2(&stream_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  }
-  Gzip(const Gzip&) = delete;
-  Gzip& operator=(const Gzip&) = delete;
-  ~Gzip() override { inflateEnd(&stream_); }
+  Gzip() { start_member(); }
 
   size_t run(std::string_view& in, std::span<char> out) override {
-    if (ended_) {  // Tapes and tar pad with zeros, which gzip itself ignores.
+    if (at_boundary()) {  // Tapes and tar pad with zeros, which gzip itself ignores.
       in.remove_prefix(std::min(in.find_first_not_of('\0'), in.size()));
       if (in.empty()) return 0;
-      inflateReset(&stream_);
+      start_member();
     }
-    stream_.next_in = reinterpret_cast<const Bytef*>(in.data());
-    stream_.avail_in = static_cast<uInt>(in.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
-    stream_.avail_out = static_cast<uInt>(out.size());
-    const int code = inflate(&stream_, Z_NO_FLUSH);
-    if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR) {
-      throw Error(
-          fmt::format("the gzip data is damaged: {}", stream_.msg ? stream_.msg : zError(code)));
+    state_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(in.data()));
+    state_.avail_in = static_cast<uint32_t>(in.size());
+    state_.next_out = reinterpret_cast<uint8_t*>(out.data());
+    state_.avail_out = static_cast<uint32_t>(out.size());
+    int code = ISAL_DECOMP_OK;
+    // isal_inflate() can read the header too, but forgets it if it spans two calls.
+    if (in_header_) code = in.empty() ? ISAL_END_INPUT : isal_read_gzip_header(&state_, &header_);
+    if (code == ISAL_DECOMP_OK) {
+      in_header_ = false;
+      code = isal_inflate(&state_);
     }
-    ended_ = code == Z_STREAM_END;
-    in.remove_prefix(in.size() - stream_.avail_in);
-    return out.size() - stream_.avail_out;
+    if (code < 0) {
+      throw Error(fmt::format("the gzip data is damaged: {}", code == ISAL_INCORRECT_CHECKSUM
+                                                                  ? "wrong checksum"
+                                                                  : "it does not decode"));
+    }
+    in.remove_prefix(in.size() - state_.avail_in);
+    return out.size() - state_.avail_out;
   }
 
-  bool at_boundary() const override { return ended_; }
+  bool at_boundary() const override { return state_.block_state == ISAL_BLOCK_FINISH; }
 
  private:
-  z_stream stream_{};
-  bool ended_ = false;
+  void start_member() {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    header_ = {};
+    in_header_ = true;
+  }
+
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool in_header_ = true;
 };
 
 class Zstd final : public Decompressor {

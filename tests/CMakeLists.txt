@@ -1,8 +1,9 @@
 find_package(doctest REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${SUPPORT_SOURCES})
-target_link_libraries(test_support PUBLIC sketchdb_core doctest::doctest)
+target_link_libraries(test_support PUBLIC sketchdb_core doctest::doctest ZLIB::ZLIB)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # One program for each folder of the source. Test code itself is not worth optimising for long.
