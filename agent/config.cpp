@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "agent/pipeline.h"
 #include "model/insist.h"
 #include "model/presets.h"
 #include "model/schema_yaml.h"
@@ -16,7 +17,6 @@ namespace sketchdb {
 namespace {
 
 constexpr size_t kMostSources = 64;
-constexpr size_t kMostThreads = 64;
 constexpr size_t kShortestToken = 16;
 
 const std::vector<std::string> kSourceTypes{"file", "stdin", "syslog"};

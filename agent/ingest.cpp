@@ -10,8 +10,6 @@
 namespace sketchdb {
 namespace {
 
-constexpr ptrdiff_t kExamplesPerReason = 3;
-
 std::string as_json_lines(const std::vector<Rejection>& rejections) {
   std::string out;
   for (const Rejection& one : rejections) {

@@ -12,6 +12,8 @@
 
 namespace sketchdb {
 
+constexpr size_t kMostThreads = 64;
+
 struct PipelineOptions {
   WorkerOptions worker;
   size_t threads = 1;

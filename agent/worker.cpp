@@ -11,7 +11,6 @@
 namespace sketchdb {
 namespace {
 
-constexpr uint64_t kExamplesPerReason = 3;
 constexpr size_t kMostKeysShown = 12;
 constexpr size_t kEventsPerTrim = 1500;
 

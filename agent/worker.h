@@ -7,6 +7,8 @@
 
 namespace sketchdb {
 
+constexpr uint32_t kExamplesPerReason = 3;
+
 struct ChunkReport {
   std::shared_ptr<Origin> origin;
   Tally tally;

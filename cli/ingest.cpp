@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostThreads = 64;
-
 struct Arguments {
   std::string file;
   std::vector<std::string> inputs;

@@ -9,6 +9,8 @@
 
 namespace sketchdb {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 bool is_utf8(std::string_view bytes);
 
 // Spells each byte that is not part of valid UTF-8 as `prefix` and two hex digits.

@@ -32,8 +32,6 @@ constexpr std::array kNamedMonthPatterns{
     "%b %d, %Y %H:%M:%E*S",       "%b %d %Y %H:%M:%E*S",
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // The number in text[at, at + size), or -1.
 int digits(std::string_view text, size_t at, size_t size) {
   if (at + size > text.size()) return -1;

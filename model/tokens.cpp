@@ -14,8 +14,6 @@ namespace {
 constexpr size_t kLongestSql = 256'000;
 constexpr std::array<std::string_view, 7> kPairs{"<=", ">=", "<>", "!=", "==", "!~", "::"};
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool is_word_part(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '@' ||
          c == '$' || c == '.' || static_cast<uint8_t>(c) >= 0x80;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/text.h"
 #include "sources/formats/find_any.h"
 
 namespace sketchdb {
@@ -13,8 +14,6 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLogTimeSize = 26;  // 01/Jun/2026:12:00:07 +0000
 constexpr size_t kLongestTime = 64;
 constexpr size_t kLongestAddress = 46;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_log_time(std::string_view text) {
   return text.size() > kLogTimeSize && text[kLogTimeSize] == ']' && text[2] == '/' &&

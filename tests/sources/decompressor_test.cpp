@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "sketches/error.h"
+#include "tests/support/gzip.h"
 
 namespace sketchdb {
 namespace {
 
 // One member as zlib writes it, with a random choice of level and optional header fields.
 std::string gzip_member(std::string text, std::mt19937& random) {
-  z_stream stream{};
-  deflateInit2(&stream, static_cast<int>(random() % 10), Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY);
+  const auto level = static_cast<int>(random() % 10);
   std::string label = "access.log.1";
   auto* bytes = reinterpret_cast<Bytef*>(label.data());
   gz_header header{};
@@ -24,16 +24,7 @@ std::string gzip_member(std::string text, std::mt19937& random) {
   if (random() % 3 == 0) header.extra = bytes;
   header.extra_len = 6;
   header.hcrc = random() % 3 == 0 ? 1 : 0;
-  deflateSetHeader(&stream, &header);
-  std::string packed(text.size() * 2 + 200, '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  REQUIRE(deflate(&stream, Z_FINISH) == Z_STREAM_END);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
+  return testing::gzipped(std::move(text), level, 8, &header);
 }
 
 struct Unpacked {

@@ -4,12 +4,12 @@
 #include <doctest/doctest.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include <cstdio>
 
 #include "sources/follower.h"
 #include "sources/formats/lines.h"
+#include "tests/support/gzip.h"
 
 namespace sketchdb::testing {
 
@@ -17,20 +17,6 @@ inline std::string numbered(int first, int end) {
   std::string lines;
   for (int n = first; n < end; ++n) lines += R"({"n":)" + std::to_string(n) + "}\n";
   return lines;
-}
-
-inline std::string gzipped(std::string text) {
-  z_stream stream{};
-  REQUIRE(deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + 16, 1, Z_DEFAULT_STRATEGY) == Z_OK);
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  REQUIRE(deflate(&stream, Z_FINISH) == Z_STREAM_END);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
 }
 
 class Following {
