@@ -11,11 +11,36 @@ namespace {
 
 constexpr size_t kMostValues = 5'000'000;
 
+size_t memory_of(const GroupRow& row) {
+  size_t bytes = sizeof row + row.values.size() * sizeof(Datum);
+  for (const Datum& datum : row.values) {
+    if (const auto* text = std::get_if<std::string>(&datum)) bytes += text->size();
+    const auto* answer = std::get_if<Answer>(&datum);
+    if (answer == nullptr) continue;
+    bytes += answer->reason.size();
+    if (!answer->ranking) continue;
+    for (const RankedKey& ranked : answer->ranking->keys)
+      bytes += sizeof ranked + ranked.key.size();
+  }
+  return bytes;
+}
+
 }  // namespace
 
-Groups::Groups(const Plan& plan, const Answerer& answerer, const CellMaker& maker)
-    : plan_(plan), answerer_(answerer), maker_(maker) {
-  if (!plan.group_period && plan.group_dims.empty()) groups_[""].resize(plan.pools.size());
+Groups::Groups(const Plan& plan, const Answerer& answerer, const CellMaker& maker,
+               QueryBudget& budget)
+    : plan_(plan), answerer_(answerer), maker_(maker), budget_(budget) {
+  if (!plan.group_period && plan.group_dims.empty()) of({}, {});
+}
+
+size_t Groups::memory(const Group& group) {
+  size_t bytes = group.size() * sizeof(Pool);
+  for (const Pool& pool : group) {
+    for (const Heap* heap : {&pool.in, &pool.maybe}) {
+      for (const Slot& slot : heap->slots) bytes += sizeof slot + slot.sketch->memory();
+    }
+  }
+  return bytes;
 }
 
 void Groups::enter(Span bucket) {
@@ -36,7 +61,10 @@ Groups::Group& Groups::of(const CellHead& cell, std::span<const std::string_view
   }
   if (cell.is_overflow() && !plan_.group_dims.empty()) key = kOverflowTuple;
   Group& group = groups_[key];
-  group.resize(plan_.pools.size());
+  if (group.size() != plan_.pools.size()) {
+    group.resize(plan_.pools.size());
+    budget_.spend(0, memory(group));
+  }
   return group;
 }
 
@@ -78,6 +106,7 @@ void Groups::emit(const std::string& key, const Group& group) {
         fmt::format("the result passes the limit of {}; narrow the range or the groups",
                     counted(kMostValues, "value")));
   }
+  budget_.spend(0, memory_of(row));
   rows_.push_back(std::move(row));
 }
 
@@ -94,12 +123,16 @@ void Groups::finish_bucket() {
   });
   for (const auto& [values, key] : keys) {
     Group group = std::move(groups_[*key]);
+    budget_.spend(memory(group), 0);
     for (size_t i = 0; overflow && i < group.size(); ++i) {
       group[i].add_as_maybe(overflow.mapped()[i], plan_.pools[i], maker_);
     }
     emit(*key, group);
   }
-  if (overflow) emit(overflow.key(), overflow.mapped());
+  if (overflow) {
+    budget_.spend(memory(overflow.mapped()), 0);
+    emit(overflow.key(), overflow.mapped());
+  }
   groups_.clear();
 }
 

@@ -5,6 +5,7 @@
 
 #include "query/answerer.h"
 #include "query/arrange.h"
+#include "query/limits.h"
 
 namespace sketchdb {
 
@@ -12,7 +13,10 @@ class Groups {
  public:
   using Group = std::vector<Pool>;  // One for each of the plan's pools.
 
-  Groups(const Plan& plan, const Answerer& answerer, const CellMaker& maker);
+  Groups(const Plan& plan, const Answerer& answerer, const CellMaker& maker, QueryBudget& budget);
+
+  // Bytes held by its sketches. Whoever adds to a group books their growth.
+  static size_t memory(const Group& group);
 
   // All time, until enter() is called.
   Span bucket() const { return bucket_; }
@@ -33,6 +37,7 @@ class Groups {
   const Plan& plan_;
   const Answerer& answerer_;
   const CellMaker& maker_;
+  QueryBudget& budget_;
   Span bucket_ = kAllTime;
   std::unordered_map<std::string, Group> groups_;  // By the tuple of the grouped dimensions.
   std::vector<GroupRow> rows_;

@@ -12,7 +12,7 @@ namespace {
 // Reads cells in order of time, and adds each to the pools that it is in or may be in.
 class Execution {
  public:
-  Execution(Snapshot& file, const Plan& plan, Result& result)
+  Execution(Snapshot& file, const Plan& plan, const QueryLimits& limits, Result& result)
       : file_(file),
         schema_(file.schema()),
         plan_(plan),
@@ -20,7 +20,8 @@ class Execution {
         segments_(plan),
         answerer_(file, plan, segments_, result),
         maker_(schema_, 0, 0),
-        groups_(plan, answerer_, maker_) {}
+        budget_(limits),
+        groups_(plan, answerer_, maker_, budget_) {}
 
   void run() {
     if (plan_.group_period && !nests_in(schema_.tiers[0], *plan_.group_period)) {
@@ -84,7 +85,7 @@ class Execution {
                                                     ? std::vector<std::string_view>()
                                                     : tuple_values(cell.tuple, schema_.dims.size());
     const Membership overall = membership(cell, tuple, {});
-    if (overall.kind == Membership::kOut) return;
+    if (overall.kind == Membership::kOut) return budget_.spend(0, 0);
     enter_bucket(cell);
 
     std::vector<Membership> memberships;
@@ -103,6 +104,7 @@ class Execution {
     result_.bytes_read += sizeof(CellHead) + (needed.empty() ? 0 : cell.body_size);
 
     Groups::Group& group = groups_.of(cell, tuple);
+    const size_t memory_before = Groups::memory(group);
     bool unsure = cell.is_overflow() && !plan_.group_dims.empty();
     for (size_t i = 0; i < group.size(); ++i) {
       if (memberships[i].kind == Membership::kOut) continue;
@@ -113,6 +115,7 @@ class Execution {
       group[i].add(cell, memberships[i], slots, plan_.pools[i], maker_);
       unsure = unsure || memberships[i].kind == Membership::kMaybe;
     }
+    budget_.spend(memory_before, Groups::memory(group));
     if (unsure) explain_doubt(cell);
   }
 
@@ -183,6 +186,7 @@ class Execution {
   Segments segments_;
   Answerer answerer_;
   CellMaker maker_;
+  QueryBudget budget_;
   Groups groups_;
 };
 
@@ -192,7 +196,8 @@ Result run_query(Snapshot& file, std::string_view sql, Time now) {
   return run_query_within(file, sql, now, kAllTime);
 }
 
-Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window) try {
+Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window,
+                        const QueryLimits& limits) try {
   Plan plan = make_plan(sql, file.schema(), file.calendar(), now);
   if (window != kAllTime) plan.where = plan.where.within(window);
   Result result(file.calendar());
@@ -200,7 +205,7 @@ Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span win
   result.grouped = plan.group_period || !plan.group_dims.empty();
   result.period = plan.group_period.value_or(Period());
   for (const Tier& tier : file.schema().tiers) result.tiers_read.push_back({tier.width, 0});
-  Execution(file, plan, result).run();
+  Execution(file, plan, limits, result).run();
   return result;
 } catch (const SqlError& error) {
   throw error.shown_in(sql);

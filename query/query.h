@@ -1,6 +1,7 @@
 // SQL in, answers out. The same query on the same file gives the same answer.
 #pragma once
 
+#include "query/limits.h"
 #include "query/result.h"
 #include "store/snapshot.h"
 
@@ -10,6 +11,7 @@ namespace sketchdb {
 Result run_query(Snapshot& file, std::string_view sql, Time now);
 
 // As if `ts >= window.from AND ts < window.to` were part of its WHERE.
-Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window);
+Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window,
+                        const QueryLimits& limits = {});
 
 }  // namespace sketchdb
