@@ -37,7 +37,8 @@ find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libisal libxxhash libzstd prometheus-cpp-core re2 sqlite3 yaml-cpp)
+  libcrypto libcurl libisal libssl libxxhash libzstd prometheus-cpp-core rdkafka re2 sqlite3
+  yaml-cpp)
 find_library(CCTZ cctz REQUIRED)
 
 # A folder may include only from those before it; tests/test_layout.py checks that.

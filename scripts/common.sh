@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkg-config tzdata
   libcctz-dev libcli11-dev libfast-float-dev libfmt-dev libmimalloc-dev libre2-dev
   libsimdjson-dev libsqlite3-dev libssl-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
-  libisal-dev prometheus-cpp-dev
+  libcurl4-openssl-dev libisal-dev librdkafka-dev prometheus-cpp-dev
 )
 # Debian 12's default Boost is too old, and later releases have no 1.81.
 if grep -qs bookworm /etc/os-release; then
@@ -46,6 +46,18 @@ need_python() {
     echo "$*" >"$folder/installed"
   fi
   PATH=$folder/bin:$PATH
+}
+
+# need_jars NAME POM: what a Maven project depends on, in build/NAME.
+need_jars() {
+  local folder=$PWD/build/$1
+  command -v java >/dev/null || need_packages default-jdk-headless
+  cmp -s "$2" "$folder/installed" && return
+  command -v mvn >/dev/null || need_packages maven
+  rm -rf "$folder"
+  mvn --quiet --batch-mode --file "$2" -DoutputDirectory="$folder" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies >&2
+  cp "$2" "$folder/installed"
 }
 
 # configure NAME CMAKE_OPTION...: sets up build/NAME.
