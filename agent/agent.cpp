@@ -1,174 +1,195 @@
 #include "agent/agent.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "agent/inspect.h"
-#include "agent/patient_sink.h"
-#include "agent/pipeline.h"
+#include <filesystem>
+
+#include "agent/feeds.h"
+#include "agent/flush_report.h"
+#include "agent/http_server.h"
+#include "agent/receiver.h"
 #include "agent/routes.h"
+#include "model/schema_yaml.h"
 #include "model/text.h"
-#include "sinks/file_sink.h"
-#include "sources/all_sources.h"
-#include "sources/follower.h"
-#include "sources/inputs.h"
-#include "sources/syslog.h"
 
 namespace sketchdb {
 namespace {
 
+using namespace std::chrono_literals;
 using Timer = std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kSettleInterval{10};
+constexpr auto kSettleInterval = 10s;
+// How long the outbox may stand still at the end, and how long it may take after a signal.
+constexpr auto kPatienceAtInputsEnd = 10s;
+constexpr auto kPatienceAtSignal = 2s;
+constexpr auto kLongestDrainAtSignal = 15s;
+
+// The listener, and all that answers through it.
+class Service {
+ public:
+  Service(const AgentConfig& config, const Endpoint& endpoint, FileSink* file, Shipper* shipper,
+          Metrics& metrics, Log& log)
+      : server_(endpoint, config.tls),
+        receiver_(config.receives
+                      ? std::make_unique<Receiver>(config.schema, *file, shipper, metrics, log)
+                      : nullptr),
+        routes_(config, metrics, receiver_.get(), log) {
+    server_.start([this](const HttpRequest& request) { return routes_.admit(request); });
+  }
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service() { server_.stop(); }
+
+ private:
+  HttpServer server_;
+  std::unique_ptr<Receiver> receiver_;
+  Routes routes_;
+};
 
 class Agent {
  public:
-  Agent(const AgentConfig& config, Log& log, const std::atomic<bool>& stop)
-      : config_(config),
-        log_(log),
-        stop_(stop),
-        metrics_(config),
-        file_(config.database, system_time),
-        sink_(file_, config.readings[0], metrics_, log, stop) {
-    // It may have been altered between the reading of the config and the taking of the lock.
-    if (file_.schema().sketches.size() != config.readings[0].sketches.size()) {
-      throw Error(printable(config.database) + " was altered just now; start again");
-    }
-    add_sources();
+  Agent(const AgentConfig& config, Log& log) : config_(config), log_(log), metrics_(config) {
+    if (!config.database.empty() && !config.read_only) open_file();
+    if (file_ && config.upstream) start_shipping(*config.upstream);
   }
 
-  Tally run() {
-    std::optional<HttpServer> server;
-    if (config_.listen) server.emplace(*config_.listen, agent_routes(config_, metrics_, log_));
-    announce();
-
-    PipelineOptions options;
-    options.threads = config_.threads;
-    options.flush_interval = std::chrono::milliseconds(config_.flush_interval / 1000);
-    options.on_rejections = [&](const std::vector<Rejection>& rejections) {
-      examples_ = rejections;
-    };
-    options.on_flush = [&](const Tally& tally, const Receipt& receipt) { report(tally, receipt); };
-    options.on_progress = [&](uint64_t /*lines*/, size_t open_cells) {
-      metrics_.open_cells = open_cells;
-      if (Timer::now() >= settle_at_) settle();
-    };
-    run_pipeline(config_.readings, sources_, sink_, options);
+  Tally run(const std::atomic<bool>& stop) {
+    {
+      Feeds feeds(config_, file_.get(), shipper_.get(), metrics_, log_);
+      std::optional<Service> service;
+      if (config_.listen)
+        service.emplace(config_, *config_.listen, file_.get(), shipper_.get(), metrics_, log_);
+      announce();
+      feeds.start();
+      while (!stop && !(feeds.have_ended() && !config_.receives)) {
+        if (Timer::now() >= settle_at_) settle();
+      }
+      feeds.finish();
+    }
     settle();
-    if (stdin_ != nullptr && !stdin_->report().failures.empty())
-      throw Error(stdin_->report().failures[0]);
+    if (shipper_) drain(stop);
     return metrics_.tally();
   }
 
  private:
-  // The database's birth stays put however far earlier runs came. The newest event is earlier in a
-  // file that was restored from a backup.
-  Time followed_since() {
-    const Time since = std::min(system_time(), birth_of(config_.database).value_or(kEndOfTime));
-    const Span seen = file_.state().seen;
-    return seen.empty() ? since : std::min(since, seen.to - 1);
+  void open_file() {
+    const std::string& path = config_.database;
+    if (std::error_code shown_by_open;
+        !std::filesystem::exists(path, shown_by_open) && !shown_by_open) {
+      // The file in state_dir keeps no cells, so its own schema never has to change.
+      Schema none;
+      none.complete();
+      if (!config_.keeps_cells)
+        std::filesystem::create_directories(std::filesystem::path(path).parent_path(),
+                                            shown_by_open);
+      Store::create(path, config_.keeps_cells ? config_.schema : none);
+    }
+    file_ = std::make_unique<FileSink>(path, system_time);
+    // It may have been altered between the reading of the config and the taking of the lock.
+    if (config_.keeps_cells && file_->schema().sketches.size() != config_.schema.sketches.size())
+      throw Error(printable(path) + " was altered just now; start again");
+    const uint64_t events = file_->state().events;
+    file_->use_outbox([&](Outbox& outbox) { set_up(outbox, events); });
   }
 
-  void add_sources() {
-    FollowerOptions files;
-    files.lookup = [this](const std::string& family) {
-      try {
-        return sink_.streams_like(family);
-      } catch (const Error& error) {  // No fault of the log's, so it is to be tried again.
-        throw FileError(error.what());
+  void set_up(Outbox& outbox, uint64_t events) {
+    OutboxState& state = outbox.state;
+    const std::string path = printable(config_.database);
+    if (config_.keeps_cells ? !outbox.keeps_cells() : events > 0)
+      throw Error(path + (config_.keeps_cells ? " is an agent's state, and keeps no cells"
+                                              : " is a database; give state_dir another folder"));
+    if (!config_.upstream) {
+      if (state.removed < state.added) {
+        throw Error(fmt::format(
+            "{} has {} that its upstream lacks; run it with its http sink until they are shipped",
+            path, counted(state.added - state.removed, "batch", "batches")));
       }
-    };
-    files.database = config_.database;
-    files.rotated_since = followed_since();
-    files.complain = [this](const std::string& message) {
-      ++metrics_.source_errors;
-      log_.say(message);
-    };
-    for (size_t i = 0; i < config_.sources.size(); ++i) {
-      const SourceConfig& source = config_.sources[i];
-      Metrics::OfSource& figures = metrics_.source(i);
-      std::unique_ptr<Format> format = make_format(config_.readings[i], {});
-      if (source.type == SourceConfig::kFile) {
-        files.globs.push_back({source.paths, i, std::move(format), &figures.lag_bytes});
-      } else if (source.type == SourceConfig::kSyslog) {
-        sources_.add(std::make_unique<Syslog>(
-            source.listen, i, SyslogCounters{figures.lag_bytes, figures.dropped}, stop_));
-      } else {
-        auto piped = std::make_unique<Inputs>(std::vector<std::string>{"-"}, std::move(format),
-                                              files.lookup, stop_, i);
-        stdin_ = piped.get();
-        sources_.add(std::move(piped));
-      }
+      state.limit = 0;
+      return;
     }
-    if (!files.globs.empty()) sources_.add(std::make_unique<Follower>(std::move(files), stop_));
+    if (!outbox.exists() && events > 0)
+      log_.say(fmt::format("{} ships from now on; the {} in it already stay here", path,
+                           counted(events, "event")));
+    if (!config_.keeps_cells) state.header = write_header(config_.schema);
+    outbox.open(config_.name, config_.outbox_limit);
+  }
+
+  void start_shipping(const Server& upstream) {
+    const std::chrono::milliseconds interval(config_.flush_interval / 1000);
+    shipper_ = std::make_unique<Shipper>(
+        *file_,
+        ShipperOptions{upstream, config_.rejected_folder,
+                       std::clamp<std::chrono::milliseconds>(interval, 1s, 30s),
+                       config_.receives ? interval : 0ms, log_.voice()},
+        metrics_.shipping);
   }
 
   void announce() {
-    log_.say(fmt::format("storing {} in {} every {}{}", counted(config_.sources.size(), "source"),
-                         printable(config_.database), format_duration(config_.flush_interval),
-                         config_.listen ? "; serving http://" + config_.listen->text() : ""));
-    if (!config_.metrics.empty() && !is_loopback(config_.listen->host) &&
-        config_.read_token.empty()) {
-      log_.say("the standing queries are off: beyond loopback they need read_token_file");
+    std::vector<std::string> parts;
+    const std::string sources =
+        counted(config_.sources.size() + (config_.receives ? 1 : 0), "source");
+    const std::string every = format_duration(config_.flush_interval);
+    if (config_.keeps_cells) {
+      parts.push_back(config_.read_only ? "reading " + printable(config_.database)
+                      : config_.sources.empty()
+                          ? "storing batches in " + printable(config_.database)
+                          : fmt::format("storing {} in {} every {}", sources,
+                                        printable(config_.database), every));
     }
-  }
-
-  void report(const Tally& tally, const Receipt& receipt) {
-    metrics_.count_lines(tally, receipt);
-    const std::vector<Rejection> examples = std::exchange(examples_, {});
-    for (const Rejection& one : examples) {
-      log_.now_and_then(one.input + std::string(one.reason_name()),
-                        fmt::format("{}, line {}: rejected as {}: {}", printable(one.input),
-                                    one.line, one.reason_name(), one.detail));
+    if (config_.upstream) {
+      parts.push_back(fmt::format("shipping {} to {} every {}, as {}", sources,
+                                  printable(config_.upstream->url), every, quote(config_.name)));
     }
-    if (tally.accepted == 0 && !examples.empty()) {
-      if (const std::optional<Guess> guess = guess_format(examples)) {
-        log_.now_and_then(
-            "guess " + examples[0].input,
-            fmt::format("{} looks like {}", printable(examples[0].input), guess->as_keys()));
-      }
-    }
-    for (const auto& [field, key] : tally.lookalikes) {
-      if (tally.fields.contains(field) && tally.fields.at(field).present == 0) {
-        log_.now_and_then(
-            "lookalike " + field,
-            fmt::format("no event had a value for {}; they have {}", quote(field), quote(key)));
-      }
-    }
-    if (!receipt.crowded_dimension.empty()) {
-      log_.now_and_then(
-          "overflow",
-          fmt::format("the dimension {} passed the tuple cap; the rest go to overflow cells",
-                      quote(receipt.crowded_dimension)));
-    }
+    if (config_.listen)
+      parts.push_back(
+          fmt::format("serving http{}://{}", config_.tls ? "s" : "", config_.listen->text()));
+    log_.say(fmt::format("{}", fmt::join(parts, "; ")));
+    if (!config_.listen || is_loopback(config_.listen->host)) return;
+    if (config_.keeps_cells && config_.read_token.empty())
+      log_.say(
+          "queries and standing queries are off: beyond loopback they need read_token_file "
+          "(--read-token-file)");
+    if (config_.receives && config_.ship_token.empty())
+      log_.say(
+          "taking batches is off: beyond loopback it needs the http source's token_file "
+          "(--ship-token-file)");
   }
 
   // Buckets close and age while no line comes, too.
   void settle() {
     settle_at_ = Timer::now() + kSettleInterval;
     try {
-      report({}, file_.settle());
+      if (file_) report_flush({}, file_->settle(), metrics_, log_);
     } catch (const Error& error) {
       log_.now_and_then("settle", fmt::format("{}; the roll-up will be tried again", error.what()));
     }
   }
 
+  void drain(const std::atomic<bool>& stop) {
+    const bool signalled = stop;
+    const Timer::time_point deadline = Timer::now() + kLongestDrainAtSignal;
+    shipper_->finish(signalled ? kPatienceAtSignal : kPatienceAtInputsEnd,
+                     [&] { return signalled ? Timer::now() >= deadline : stop.load(); });
+    shipper_.reset();
+    if (const OutboxState state = file_->outbox_state(); state.removed < state.added) {
+      log_.say(fmt::format("the outbox keeps {} for the next start",
+                           counted(state.added - state.removed, "batch", "batches")));
+    }
+  }
+
   const AgentConfig& config_;
   Log& log_;
-  const std::atomic<bool>& stop_;
   Metrics metrics_;
-  FileSink file_;
-  PatientSink sink_;
-  AllSources sources_;
-  const Inputs* stdin_ = nullptr;
-  std::vector<Rejection> examples_;  // Of the flush under way.
+  std::unique_ptr<FileSink> file_;
+  std::unique_ptr<Shipper> shipper_;
   Timer::time_point settle_at_;
 };
 
 }  // namespace
 
 Tally run_agent(const AgentConfig& config, Log& log, const std::atomic<bool>& stop) {
-  if (config.new_schema) Store::create(config.database, *config.new_schema);
-  return Agent(config, log, stop).run();
+  return Agent(config, log).run(stop);
 }
 
 }  // namespace sketchdb

@@ -1,4 +1,4 @@
-// The pipeline, kept running over followed files, syslog and stdin.
+// Sources, sinks and the listener, kept running together.
 #pragma once
 
 #include <atomic>

@@ -5,185 +5,362 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
+#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
-#include <deque>
+#include <sstream>
 #include <thread>
+
+#include "model/text.h"
 
 namespace sketchdb {
 namespace {
 
+using namespace std::chrono_literals;
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
-using boost::beast::error_code;
+using boost::system::error_code;
 using Tcp = asio::ip::tcp;
+using Timer = std::chrono::steady_clock;
 
 constexpr uint32_t kLongestHeader = 8192;
-constexpr uint64_t kLongestBody = 8192;
-constexpr size_t kMostConnections = 128;
-constexpr std::chrono::seconds kPatience{10};
+constexpr size_t kMostConnections = 2048;
+constexpr size_t kMostRead = 65'536;
+constexpr auto kPatience = 10s;  // For a whole header, and for each piece of a body or reply.
+constexpr auto kIdlePatience = 60s;
+constexpr auto kLongestTransfer = 10min;
+// Larger bodies share one budget, and larger replies another, so readers cannot crowd out senders.
+constexpr size_t kSmallMessage = 262'144;
+constexpr size_t kBudget = 256'000'000;
 
-template <typename Make>
-HttpReply reply_or_failure(const Make& make) try {
-  return make();
-} catch (const std::exception& error) {
-  return {500, fmt::format("{}\n", error.what())};
-}
+// Grows with the bytes that come. Beast's own would reserve all that a client announces.
+struct GrowingBody : http::string_body {
+  struct reader : http::string_body::reader {  // NOLINT(readability-identifier-naming)
+    using http::string_body::reader::reader;
+    static void init(const boost::optional<uint64_t>& /*length*/, error_code& error) { error = {}; }
+  };
+};
 
-// One request and its reply.
-class Exchange : public std::enable_shared_from_this<Exchange> {
+struct Shared {
+  HttpServer::Handler handler;
+  size_t incoming = 0;
+  size_t outgoing = 0;
+};
+
+// A part of a budget.
+class Claim {
  public:
-  Exchange(Tcp::socket socket, const HttpServer::Handler& handler, asio::thread_pool& slow)
-      : stream_(std::move(socket)),
-        buffer_(kLongestHeader + kLongestBody),
-        handler_(handler),
-        slow_(slow) {
-    parser_.header_limit(kLongestHeader);
-    parser_.body_limit(kLongestBody);
+  explicit Claim(size_t& used) : used_(used) {}
+
+  // Returns whether the budget still holds.
+  bool resize(size_t size) {
+    if (size <= kSmallMessage) size = 0;
+    used_ = used_ + size - std::exchange(size_, size);
+    return size == 0 || used_ == size || used_ <= kBudget;
+  }
+
+ private:
+  size_t& used_;
+  size_t size_ = 0;
+};
+
+// Takes one request at a time, and sends its reply.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  // In the order in which they make way for a new connection.
+  enum Stage : uint8_t { kUnknown, kIdle, kTransferring, kWorking };
+
+  Connection(Tcp::socket socket, SSL_CTX* tls, Shared& shared)
+      : socket_(std::move(socket)), timer_(socket_.get_executor()), shared_(shared) {
+    if (tls != nullptr) tls_.emplace(socket_, SSL_new(tls));
   }
 
   void start() {
-    stream_.expires_after(kPatience);
-    http::async_read(
-        stream_, buffer_, parser_,
-        [self = shared_from_this()](error_code error, size_t /*bytes*/) { self->answer(error); });
+    error_code ignored;
+    socket_.set_option(Tcp::no_delay(true), ignored);  // NOLINT(bugprone-unused-return-value)
+    enter(kUnknown, kPatience);
+    if (!tls_) return begin_request();
+    tls_->async_handshake(asio::ssl::stream_base::server,
+                          [self = shared_from_this()](error_code error) {
+                            error ? self->close() : self->begin_request();
+                          });
   }
 
-  void drop() { stream_.close(); }
-  bool is_working() const { return working_; }
+  void close() {
+    error_code ignored;
+    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value)
+    timer_.cancel();
+    if (stage_ != kWorking) body_claim_.resize(0);
+    reply_claim_.resize(0);
+  }
+
+  bool is_open() const { return socket_.is_open(); }
+  std::pair<Stage, Timer::time_point> standing() const { return {stage_, since_}; }
 
  private:
-  void answer(error_code error) {
-    if (error == http::error::header_limit)
-      return send({431, "the headers are over the limit of 8 KiB\n"});
-    if (error == http::error::body_limit)
-      return send({413, "the body is over the limit of 8 KiB\n"});
-    if (error) return send({400, "this is not an HTTP/1 request\n"});
-    const auto& message = parser_.get();
-    const std::string target(message.target());
-    const HttpRequest request{
-        std::string(message.method_string()), target.substr(0, target.find('?')),
-        std::string(message[http::field::host]), std::string(message[http::field::origin]),
-        std::string(message[http::field::authorization])};
-    HttpReply reply = reply_or_failure([&] { return handler_(request); });
-    if (!reply.later) return send(std::move(reply));
-    working_ = true;
-    asio::post(slow_, [self = shared_from_this(), later = std::move(reply.later),
-                       home = stream_.get_executor()]() mutable {
-      asio::post(home,
-                 [self = std::move(self), made = reply_or_failure(later)] { self->send(made); });
+  using Step = std::function<void(error_code, size_t)>;
+
+  void enter(Stage stage, Timer::duration patience) {
+    stage_ = stage;
+    since_ = Timer::now();
+    timer_.expires_after(patience);
+    timer_.async_wait([weak = weak_from_this()](error_code cancelled) {
+      const std::shared_ptr<Connection> self = weak.lock();
+      if (self && !cancelled && self->timer_.expiry() <= Timer::now()) self->close();
     });
   }
 
+  void note_progress() {
+    enter(kTransferring,
+          std::min<Timer::duration>(kPatience, began_ + kLongestTransfer - Timer::now()));
+  }
+
+  // Any failure ends the connection.
+  Step then(void (Connection::*next)(size_t)) {
+    return [self = shared_from_this(), next](error_code error, size_t bytes) {
+      error ? self->close() : ((*self).*next)(bytes);
+    };
+  }
+
+  void read(size_t most, void (Connection::*next)(size_t)) {
+    tls_ ? tls_->async_read_some(input_.prepare(most), then(next))
+         : socket_.async_read_some(input_.prepare(most), then(next));
+  }
+
+  void begin_request() {
+    parser_.emplace();
+    parser_->header_limit(kLongestHeader);
+    parser_->body_limit(UINT64_MAX);  // The route sets it, once it has seen the header.
+    admission_.reset();
+    header_size_ = 0;
+    parse(0);
+  }
+
+  void parse(size_t bytes) {
+    input_.commit(bytes);
+    if (admission_) note_progress();
+    if (stage_ == kIdle && input_.size() > 0) enter(kUnknown, kPatience);
+    error_code error;
+    while (!error && input_.size() > 0 && !parser_->is_done()) {
+      const size_t used = parser_->put(input_.data(), error);
+      input_.consume(used);
+      if (!admission_) header_size_ += used;
+      // Beast applies its limit to each call, not to the whole.
+      if (header_size_ > kLongestHeader) error = http::error::header_limit;
+      if (!error && !admission_ && parser_->is_header_done() && !admit()) return;
+    }
+    const bool stuck = error == http::error::need_more && input_.size() > kLongestHeader;
+    if (error == http::error::header_limit || stuck)
+      return refuse(error_reply(431, "the headers are over the limit of 8 KiB"));
+    if (error == http::error::body_limit) return refuse(too_long());
+    if (error && error != http::error::need_more)
+      return refuse(error_reply(400, "this is not an HTTP/1 request"));
+    if (!body_claim_.resize(parser_->get().body().size()))
+      return refuse(error_reply(503, "too many large requests are under way; try again"));
+    parser_->is_done() ? answer()
+                       : read(admission_ ? kMostRead : kLongestHeader / 2, &Connection::parse);
+  }
+
+  HttpReply too_long() const {
+    return error_reply(413, "the body is over the limit of " +
+                                byte_size(admission_ ? admission_->longest_body : 0));
+  }
+
+  // Returns whether to go on parsing.
+  bool admit() {
+    const auto& message = parser_->get();
+    HttpRequest request = parse_target(std::string(message.target()));
+    request.method = std::string(message.method_string());
+    for (const auto& field : message)
+      request.headers.try_emplace(lower_case(std::string(field.name_string())), field.value());
+    const Admission& admission = admission_.emplace(shared_.handler(request));
+    began_ = Timer::now();
+    note_progress();
+    if (parser_->is_done()) return true;
+    parser_->body_limit(admission.longest_body);
+    if (!admission.work && admission.reply.status >= 400) {
+      refuse(admission.reply);
+    } else if (parser_->content_length().value_or(0) > admission.longest_body) {
+      refuse(too_long());
+    } else if (lower_case(request.header("expect")) == "100-continue") {
+      write("HTTP/1.1 100 Continue\r\n\r\n", &Connection::parse);
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  void answer() {
+    keep_alive_ = parser_->keep_alive();
+    if (!admission_->work) return send(std::move(admission_->reply));
+    enter(kWorking, 24h);
+    admission_->work(
+        std::move(parser_->get().body()),
+        [self = shared_from_this(), home = socket_.get_executor()](HttpReply reply) mutable {
+          asio::post(home, [self = std::move(self), reply = std::move(reply)]() mutable {
+            self->send(std::move(reply));
+          });
+        });
+  }
+
+  void refuse(HttpReply reply) {
+    keep_alive_ = false;
+    parser_->get().body() = std::string();
+    send(std::move(reply));
+  }
+
   void send(HttpReply reply) {
-    working_ = false;
-    response_.result(reply.status);
-    response_.keep_alive(false);
-    response_.set(http::field::content_type, reply.content_type);
-    response_.set("X-Content-Type-Options", "nosniff");
-    if (reply.status == 401) response_.set(http::field::www_authenticate, "Bearer");
-    if (reply.status == 405) response_.set(http::field::allow, "GET, HEAD");
-    response_.content_length(reply.body.size());
-    if (parser_.get().method() != http::verb::head) response_.body() = std::move(reply.body);
-    stream_.expires_after(kPatience);
-    http::async_write(stream_, response_,
-                      [self = shared_from_this()](error_code error, size_t /*bytes*/) {
-                        // NOLINTNEXTLINE(bugprone-unused-return-value)
-                        self->stream_.socket().shutdown(Tcp::socket::shutdown_send, error);
-                        self->buffer_.clear();
-                        self->discard_the_rest();
-                      });
+    body_claim_.resize(0);
+    if (!reply_claim_.resize(reply.body.size())) {
+      reply_claim_.resize(0);
+      reply = error_reply(503, "too many large replies wait to be read; try again");
+    }
+    http::response<http::empty_body> head(static_cast<http::status>(reply.status), 11);
+    head.keep_alive(keep_alive_);
+    head.set(http::field::content_type, reply.content_type);
+    head.set("X-Content-Type-Options", "nosniff");
+    for (const auto& [name, value] : reply.headers) head.insert(name, value);
+    head.content_length(reply.body.size());
+    if (parser_->get().method() == http::verb::head) reply.body.clear();
+    began_ = Timer::now();
+    write(std::move(reply.body.insert(0, (std::ostringstream() << head.base()).str())),
+          &Connection::finish);
+  }
+
+  void write(std::string bytes, void (Connection::*next)(size_t)) {
+    output_ = std::move(bytes);
+    unwritten_ = output_;
+    after_writing_ = next;
+    write_more(0);
+  }
+
+  void write_more(size_t written) {
+    unwritten_.remove_prefix(written);
+    note_progress();
+    if (unwritten_.empty()) return (this->*after_writing_)(0);
+    tls_ ? tls_->async_write_some(asio::buffer(unwritten_), then(&Connection::write_more))
+         : socket_.async_write_some(asio::buffer(unwritten_), then(&Connection::write_more));
+  }
+
+  void finish(size_t /*bytes*/) {
+    std::string().swap(output_);
+    reply_claim_.resize(0);
+    if (keep_alive_) {
+      input_.shrink_to_fit();
+      enter(kIdle, kIdlePatience);
+      return begin_request();
+    }
+    error_code ignored;
+    socket_.shutdown(Tcp::socket::shutdown_send, ignored);  // NOLINT(bugprone-unused-return-value)
+    enter(kUnknown, kPatience);
+    discard(0);
   }
 
   // Closing on unread input would reset the connection, and the client would not see the reply.
-  void discard_the_rest() {
-    stream_.async_read_some(buffer_.prepare(kLongestBody),
-                            [self = shared_from_this()](error_code error, size_t /*bytes*/) {
-                              if (!error) self->discard_the_rest();
-                            });
+  void discard(size_t /*bytes*/) {
+    input_.clear();
+    socket_.async_read_some(input_.prepare(kMostRead), then(&Connection::discard));
   }
 
-  boost::beast::tcp_stream stream_;
-  boost::beast::flat_buffer buffer_;
-  http::request_parser<http::string_body> parser_;
-  http::response<http::string_body> response_;
-  const HttpServer::Handler& handler_;
-  asio::thread_pool& slow_;
-  bool working_ = false;
+  Tcp::socket socket_;
+  std::optional<asio::ssl::stream<Tcp::socket&>> tls_;
+  asio::steady_timer timer_;
+  Shared& shared_;
+  Stage stage_ = kUnknown;
+  Timer::time_point since_;
+  Timer::time_point began_;  // Of the body or the reply.
+
+  boost::beast::flat_buffer input_;
+  std::optional<http::request_parser<GrowingBody>> parser_;
+  std::optional<Admission> admission_;
+  size_t header_size_ = 0;
+  bool keep_alive_ = false;
+  Claim body_claim_{shared_.incoming};
+
+  std::string output_;
+  std::string_view unwritten_;
+  void (Connection::*after_writing_)(size_t) = nullptr;
+  Claim reply_claim_{shared_.outgoing};
 };
 
 }  // namespace
 
 class HttpServer::Listener {
  public:
-  Listener(const Endpoint& endpoint, Handler handler)
-      : handler_(std::move(handler)),
-        acceptor_(context_, {asio::ip::make_address(endpoint.host), endpoint.port}) {
+  Listener(const Endpoint& endpoint, const std::optional<TlsFiles>& tls)
+      : certificate_(tls),
+        acceptor_(context_, {asio::ip::make_address(endpoint.host), endpoint.port}) {}
+
+  void start(Handler handler) {
+    shared_.handler = std::move(handler);
     accept();
-    thread_ = std::jthread([this] { context_.run(); });
+    thread_ = std::thread([this] { context_.run(); });
   }
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  ~Listener() {
+
+  void stop() {
     context_.stop();
-    thread_.join();
-    slow_.stop();
-    slow_.join();
+    if (thread_.joinable()) thread_.join();
   }
 
  private:
   void accept() {
     acceptor_.async_accept([this](error_code error, Tcp::socket socket) {
       if (error) {  // Out of descriptors, most likely; trying again at once would spin.
-        pause_.expires_after(std::chrono::milliseconds(100));
+        make_room(open_.size() / 2);
+        pause_.expires_after(10ms);
         return pause_.async_wait([this](error_code /*error*/) { accept(); });
       }
-      if (make_room()) {
-        const auto exchange = std::make_shared<Exchange>(std::move(socket), handler_, slow_);
-        open_.push_back(exchange);
-        exchange->start();
+      if (make_room(kMostConnections)) {
+        const auto connection = std::make_shared<Connection>(
+            std::move(socket), certificate_ ? certificate_->context() : nullptr, shared_);
+        open_.push_back(connection);
+        connection->start();
       }
       accept();
     });
   }
 
-  // The oldest silent client makes way, so that a crowd of them cannot shut a probe out.
-  bool make_room() {
-    std::erase_if(open_, [](const auto& exchange) { return exchange.expired(); });
-    if (open_.size() < kMostConnections) return true;
-    for (auto oldest = open_.begin(); oldest != open_.end(); ++oldest) {
-      const std::shared_ptr<Exchange> exchange = oldest->lock();
-      if (exchange->is_working()) continue;
-      exchange->drop();
-      open_.erase(oldest);
-      return true;
-    }
-    return false;
+  // The client that has been silent longest makes way, so that a crowd of them shuts nobody out.
+  bool make_room(size_t most) {
+    if (open_.size() < most) return true;
+    std::shared_ptr<Connection> least;
+    std::erase_if(open_, [&](const std::weak_ptr<Connection>& weak) {
+      const std::shared_ptr<Connection> one = weak.lock();
+      if (!one || !one->is_open()) return true;
+      if (!least || one->standing() < least->standing()) least = one;
+      return false;
+    });
+    if (open_.size() < most) return true;
+    if (!least || least->standing().first == Connection::kWorking) return false;
+    least->close();
+    return true;
   }
 
-  Handler handler_;
+  Shared shared_;
+  std::optional<Certificate> certificate_;
   asio::io_context context_{1};
-  asio::thread_pool slow_{1};
   Tcp::acceptor acceptor_;
   asio::steady_timer pause_{context_};
-  std::deque<std::weak_ptr<Exchange>> open_;
-  std::jthread thread_;
+  std::vector<std::weak_ptr<Connection>> open_;
+  std::thread thread_;
 };
 
-HttpServer::HttpServer(const Endpoint& endpoint, Handler handler) {
+HttpServer::HttpServer(const Endpoint& endpoint, const std::optional<TlsFiles>& tls) {
   try {
-    listener_ = std::make_unique<Listener>(endpoint, std::move(handler));
+    listener_ = std::make_unique<Listener>(endpoint, tls);
   } catch (const boost::system::system_error& error) {
     throw Error(fmt::format("cannot listen on {}: {}", endpoint.text(), error.code().message()));
   }
 }
 
-HttpServer::~HttpServer() = default;
+HttpServer::~HttpServer() { stop(); }
+
+void HttpServer::start(Handler handler) { listener_->start(std::move(handler)); }
+
+void HttpServer::stop() { listener_->stop(); }
 
 }  // namespace sketchdb

@@ -1,37 +1,28 @@
-// A small HTTP/1.1 server with limits on size, time and connections. The only code that sees Beast.
+// An HTTP/1.1 server with limits on size, time and connections. One thread serves all the sockets,
+// and none of them can make it wait. The only code that sees Beast.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string>
+#include <optional>
 
+#include "agent/http.h"
+#include "agent/tls.h"
 #include "sources/endpoint.h"
 
 namespace sketchdb {
 
-struct HttpRequest {
-  std::string method;
-  std::string path;  // Without the query string.
-  std::string host;
-  std::string origin;
-  std::string authorization;
-};
-
-struct HttpReply {
-  unsigned status = 200;
-  std::string body;
-  std::string content_type = "text/plain; charset=utf-8";
-  // If set, this makes the real reply on another thread, so that slow work holds up no probe.
-  std::function<HttpReply()> later = {};
-};
-
 class HttpServer {
  public:
-  using Handler = std::function<HttpReply(const HttpRequest&)>;
+  using Handler = std::function<Admission(const HttpRequest&)>;
 
-  // Serves on threads of its own until it is destroyed. Throws Error if it cannot listen.
-  HttpServer(const Endpoint& endpoint, Handler handler);
+  // Throws Error if it cannot listen.
+  HttpServer(const Endpoint& endpoint, const std::optional<TlsFiles>& tls);
+  // Every Respond must be gone by now.
   ~HttpServer();
+
+  void start(Handler handler);
+  // After this the handler is not called, and replies go nowhere.
+  void stop();
 
  private:
   class Listener;

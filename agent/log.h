@@ -7,6 +7,8 @@
 #include <mutex>
 #include <string>
 
+#include "model/trouble.h"
+
 namespace sketchdb {
 
 class Log {
@@ -14,6 +16,10 @@ class Log {
   explicit Log(std::function<void(std::string_view line)> write) : write_(std::move(write)) {}
 
   void say(std::string_view line);
+
+  Say voice() {
+    return [this](const std::string& line) { say(line); };
+  }
 
   // Says it unless something was said on this topic in the last five minutes.
   void now_and_then(const std::string& topic, std::string_view line);

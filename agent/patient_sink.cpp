@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <thread>
 
 namespace sketchdb {
@@ -11,14 +10,6 @@ namespace {
 using Timer = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kRetryInterval{1};
-
-// A commit can fail in its last sync and yet be there.
-bool has_it_already(const Batch& batch, const Receipt& receipt) {
-  return std::ranges::equal(batch.ranges, receipt.standing,
-                            [](const Range& range, const Stream& stream) {
-                              return range.to.offset == stream.position.offset;
-                            });
-}
 
 }  // namespace
 
@@ -33,16 +24,16 @@ Batch PatientSink::copy_of(const Batch& batch) const {
 
 Receipt PatientSink::take(Batch batch) {
   for (Cell& cell : batch.cells) cell.trim();
-  for (;;) {
+  for (bool retried = false;; retried = true) {
     const Timer::time_point start = Timer::now();
     const bool last_chance = stop_;
     try {
       Receipt receipt = sink_.take(copy_of(batch));
-      metrics_.count_flush(std::chrono::duration<double>(Timer::now() - start).count());
-      if (metrics_.store_blocked.exchange(false)) {
+      metrics_.count_flush(start);
+      if (metrics_.store_blocked.exchange(false))
         log_.say("commits work again, and reading goes on");
-        receipt.taken = receipt.taken || has_it_already(batch, receipt);
-      }
+      // A commit can fail in its last sync and yet be there.
+      if (retried && stands_at_ends(batch.ranges, receipt.standing)) receipt.taken = true;
       return receipt;
     } catch (const Error& error) {
       if (last_chance) throw;

@@ -85,7 +85,10 @@ class Pipeline {
   void close_round(std::unique_lock<std::mutex>& lock, bool last) {
     changed_.wait(lock, [&] { return !closed_ || failure_; });
     if (failure_) return;
-    open_->ranges = source_.take_ranges();
+    lock.unlock();  // The source may have to ask its server.
+    std::vector<Range> ranges = source_.take_ranges();
+    lock.lock();
+    open_->ranges = std::move(ranges);
     open_->gaps = source_.take_gaps();
     open_->last = last;
     closed_ = std::exchange(open_, last ? nullptr : new_round());
@@ -182,8 +185,12 @@ class Pipeline {
     }
     ranges.clear();
     std::erase_if(held_, [&](const auto& held) {
-      if (proven_.contains(held.first)) ranges.push_back(held.second);
-      return proven_.contains(held.first);
+      const Range& range = held.second;
+      const auto after = proven_.upper_bound(range.stream);
+      const bool proven = range.from == range.to.offset ||
+                          (after != proven_.begin() && range.stream.starts_with(*std::prev(after)));
+      if (proven) ranges.push_back(range);
+      return proven;
     });
     return ranges;
   }
@@ -218,8 +225,10 @@ class Pipeline {
     }
     Receipt receipt;
     if (!batch.ranges.empty() || !batch.gaps.empty()) {
+      const std::vector<Range> ranges = options_.on_stored ? batch.ranges : std::vector<Range>();
       receipt = sink_.take(std::move(batch));
-      if (!receipt.taken) throw Error("the store has moved on without this run; run it again");
+      if (!receipt.taken) throw StartOver("the store has moved on without this run; run it again");
+      if (options_.on_stored) options_.on_stored(ranges);
     }
     if (options_.on_flush) options_.on_flush(tally, receipt);
   }

@@ -1,54 +1,137 @@
 #include "agent/routes.h"
 
-#include <openssl/crypto.h>
+#include <fmt/format.h>
 
+#include <array>
+
+#include "agent/access.h"
+#include "agent/receiver.h"
 #include "model/text.h"
-#include "model/value.h"
+#include "query/outputs.h"
+#include "query/query.h"
+#include "sinks/protocol.h"
 
 namespace sketchdb {
 namespace {
 
-// A web page can point its own name at 127.0.0.1, or call across origins; both show in the headers.
-bool could_be_a_foreign_page(const HttpRequest& request) {
-  std::string scratch;
-  if (!request.host.empty() && !is_loopback(canonical_ip(request.host, scratch))) return true;
-  return !request.origin.empty() && request.origin != "http://" + request.host;
+constexpr size_t kLongestQuery = 256'000;
+constexpr size_t kMostNotesInHeaders = 10;
+
+Admission no_receiver() {
+  return {error_reply(
+      404,
+      "this agent takes no batches; give it the source {type: http}, or run `sketchdb serve`")};
 }
 
-bool has_token(const HttpRequest& request, const std::string& token) {
-  const std::string_view header = request.authorization;
-  if (token.empty() || !lower_case(header).starts_with("bearer ")) return false;
-  const std::string_view given = trimmed(header.substr(header.find(' ')));
-  return given.size() == token.size() &&
-         CRYPTO_memcmp(given.data(), token.data(), token.size()) == 0;
+HttpReply query_reply(const Result& result, const Output& output) {
+  HttpReply reply{200, output.render(result), std::string(output.content_type)};
+  for (const std::string& note : result.notes) {
+    if (!output.has_notes && reply.headers.size() < kMostNotesInHeaders)
+      reply.headers.emplace_back(kNoteHeader, printable(note));
+  }
+  return reply;
 }
 
 }  // namespace
 
-HttpServer::Handler agent_routes(const AgentConfig& config, const Metrics& metrics, Log& log) {
-  const bool local = is_loopback(config.listen->host);
-  return [&config, &metrics, &log, local](const HttpRequest& request) -> HttpReply {
-    if (local && could_be_a_foreign_page(request))
-      return {403, "ask for this machine by a loopback name, and not from a web page\n"};
-    if (request.path != "/healthz" && request.path != "/readyz" && request.path != "/metrics") {
-      return {404, "there are /metrics, /healthz and /readyz\n"};
-    }
-    if (request.method != "GET" && request.method != "HEAD") return {405, "use GET\n"};
-    if (request.path == "/readyz" && metrics.store_blocked)
-      return {503, "commits are failing; see the agent's log\n"};
-    if (request.path != "/metrics") return {200, "ok\n"};
+Admission Routes::health(const HttpRequest& request) {
+  if (request.path == "/readyz" && metrics_.store_blocked)
+    return {error_reply(503, "commits are failing; see the agent's log")};
+  return {{200, "ok\n"}};
+}
 
-    const bool may_read =
-        has_token(request, config.read_token) || (local && config.read_token.empty());
-    if (!may_read && !config.read_token.empty() && !request.authorization.empty())
-      return {401, "wrong token\n"};
-    HttpReply reply;
-    reply.later = [&metrics, &log, may_read]() -> HttpReply {
-      const auto complain = [&](const std::string& message) { log.now_and_then(message, message); };
-      return {200, metrics.render(may_read, complain), "text/plain; version=0.0.4; charset=utf-8"};
-    };
-    return reply;
+Admission Routes::metrics(const HttpRequest& request) {
+  const std::optional<HttpReply> refusal = refusal_of(request, Right::kRead, config_);
+  if (refusal && refusal->status == 401 && !request.header("authorization").empty())
+    return {*refusal};
+  return {{}, [this, may_read = !refusal](const std::string& /*body*/, Respond respond) {
+            scrapes_.answer(std::move(respond), [this, may_read]() -> HttpReply {
+              const auto complain = [&](const std::string& message) {
+                log_.now_and_then(message, message);
+              };
+              return {200, metrics_.render(may_read, complain),
+                      "text/plain; version=0.0.4; charset=utf-8"};
+            });
+          }};
+}
+
+Admission Routes::query(const HttpRequest& request) {
+  if (!config_.keeps_cells)
+    return {error_reply(404, "this agent keeps no cells; ask the one that it ships to")};
+  const auto answer = [this, form = request.parameter("output")](const std::string& sql) {
+    const Output& output = find_output(form.empty() ? "json" : form);
+    QueryLimits limits = config_.query_limits;
+    limits.cancelled = &leaving_;
+    Snapshot file(config_.database);
+    return query_reply(run_query_within(file, sql, system_time(), kAllTime, limits), output);
   };
+  return {{},
+          [this, answer](std::string sql, Respond respond) {
+            queries_.answer(std::move(respond),
+                            [answer, sql = std::move(sql)] { return answer(sql); });
+          },
+          kLongestQuery};
+}
+
+Admission Routes::schema(const HttpRequest& request) {
+  const std::optional<HttpReply> refusal = refusal_of(request, Right::kRead, config_);
+  const std::optional<HttpReply> as_sender =
+      receiver_ == nullptr ? refusal : refusal_of(request, Right::kShip, config_);
+  if (refusal && as_sender) return {as_sender->status == 401 ? *as_sender : *refusal};
+  return {json_reply(schema_json(config_.schema))};
+}
+
+Admission Routes::batches(const HttpRequest& request) {
+  if (receiver_ == nullptr) return no_receiver();
+  return {{},
+          [this, epoch = request.header(kEpochHeader)](std::string body, Respond respond) {
+            receiver_->take(std::move(body), epoch, std::move(respond));
+          },
+          kLargestParcel};
+}
+
+Admission Routes::positions(const HttpRequest& request) {
+  if (receiver_ == nullptr) return no_receiver();
+  const StreamFilter filter{request.parameter("prefix"), request.parameter("sender"),
+                            request.parameter("after")};
+  return {{}, [this, filter](const std::string& /*body*/, Respond respond) {
+            receiver_->tell_positions(filter, std::move(respond));
+          }};
+}
+
+Admission Routes::admit(const HttpRequest& request) {
+  struct Route {
+    std::string_view path;
+    std::string_view method;
+    std::optional<Right> right;  // Nothing where the route decides.
+    Admission (Routes::*admit)(const HttpRequest&);
+  };
+  static constexpr std::array kRoutes{
+      Route{"/healthz", "GET", Right::kProbe, &Routes::health},
+      Route{"/readyz", "GET", Right::kProbe, &Routes::health},
+      Route{"/metrics", "GET", Right::kProbe, &Routes::metrics},
+      Route{"/v1/query", "POST", Right::kRead, &Routes::query},
+      Route{"/v1/schema", "GET", std::nullopt, &Routes::schema},
+      Route{"/v1/batches", "POST", Right::kShip, &Routes::batches},
+      Route{"/v1/positions", "GET", Right::kShip, &Routes::positions},
+  };
+  const auto* route = std::ranges::find(kRoutes, request.path, &Route::path);
+  if (route == kRoutes.end()) {
+    std::vector<std::string> paths;
+    paths.reserve(kRoutes.size());
+    for (const Route& known : kRoutes) paths.emplace_back(known.path);
+    return {error_reply(404, "there is no such path; " + suggest(request.path, paths))};
+  }
+  if (route->right) {
+    if (std::optional<HttpReply> refusal = refusal_of(request, *route->right, config_))
+      return {std::move(*refusal)};
+  }
+  if (request.method != route->method && (request.method != "HEAD" || route->method != "GET")) {
+    HttpReply reply = error_reply(405, fmt::format("use {}", route->method));
+    reply.headers.emplace_back("Allow", route->method == "GET" ? "GET, HEAD" : "POST");
+    return {reply};
+  }
+  return (this->*route->admit)(request);
 }
 
 }  // namespace sketchdb

@@ -13,6 +13,7 @@ void Tally::add(const Tally& other) {
   blank += other.blank;
   for (size_t i = 0; i < reasons.size(); ++i) reasons[i] += other.reasons[i];
   filtered += other.filtered;
+  stand_in_times += other.stand_in_times;
   for (const auto& [name, theirs] : other.fields) {
     FieldTally& ours = fields[name];
     if (ours.bad == 0) ours.bad_example = theirs.bad_example;

@@ -11,6 +11,7 @@ struct Tally {
   uint64_t accepted = 0;
   uint64_t blank = 0;  // With the partial lines that were joined to a later one.
   uint64_t filtered = 0;
+  uint64_t stand_in_times = 0;  // Lines that took their message's time.
   std::array<uint64_t, kReasonNames.size()> reasons{};
   std::map<std::string, FieldTally> fields;
   std::map<std::string, std::string> lookalikes;
@@ -28,6 +29,7 @@ struct Rejection {
   Reason reason = Reason::kInvalidJson;
   std::string detail;
   std::string text;
+  std::string message = {};  // Where the line came in one, its place, which says more than `line`.
 
   std::string_view reason_name() const { return kReasonNames[static_cast<size_t>(reason)]; }
 };

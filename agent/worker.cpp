@@ -37,6 +37,7 @@ Worker::Worker(const Schema& schema, const Calendar& calendar, const WorkerOptio
 
 ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
   cells_ = &cells;
+  postmarks_ = chunk.postmarks;
   now_ = options_.clock();
   if (chunk.origin != report_.origin) looked_for_lookalikes_ = false;
   report_ = {chunk.origin, {}, {}};
@@ -51,8 +52,12 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
 
 void Worker::take(const Records& records) {
   const Events& events = reader_.events();
+  StandIn stand_in;
+  if (!postmarks_.empty())
+    stand_in = [&](size_t row) { return postmarks_[report_.tally.lines() + row].time; };
   for (size_t row = 0; row < records.size(); ++row) {
-    const auto [passed, reason, time] = reader_.read(records, row, now_);
+    const auto [passed, reason, time, stand_ins] = reader_.read(records, row, now_, stand_in);
+    report_.tally.stand_in_times += stand_ins;
     report_.tally.filtered += passed - events.size;
     if (events.size > 0) {
       fold_events(events);
@@ -104,6 +109,11 @@ void Worker::reject(std::string_view line, Reason reason, std::string_view detai
   if (wants_detail(reason)) {
     report_.rejections.push_back({report_.origin->name, report_.tally.lines() + 1, reason,
                                   std::string(detail), std::string(line)});
+    if (!postmarks_.empty()) {
+      const Postmark& mark = postmarks_[report_.tally.lines()];
+      report_.rejections.back().message =
+          fmt::format("partition {}, offset {}", mark.partition, mark.offset);
+    }
   }
   ++report_.tally.reasons[static_cast<size_t>(reason)];
 }

@@ -53,6 +53,7 @@ class Worker final : private LineHandler {
   std::vector<Columns> columns_;
 
   CellTable* cells_ = nullptr;
+  std::span<const Postmark> postmarks_;
   ChunkReport report_;
   Time now_ = 0;
   Span bucket_;  // Of the last event.

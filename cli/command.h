@@ -28,6 +28,7 @@ using Run = std::function<int()>;
 
 Run inspect_command(Options& options);
 Run agent_command(Options& options);
+Run serve_command(Options& options);
 Run create_command(Options& options);
 Run ingest_command(Options& options);
 Run query_command(Options& options);

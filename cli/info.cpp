@@ -8,6 +8,7 @@
 #include "model/schema_yaml.h"
 #include "model/text.h"
 #include "query/grid.h"
+#include "store/outbox.h"
 #include "store/snapshot.h"
 
 namespace sketchdb {
@@ -15,6 +16,14 @@ namespace {
 
 std::string span_text(Span span, const Calendar& calendar) {
   return fmt::format("{} to {}", calendar.literal(span.from), calendar.literal(span.to - 1));
+}
+
+// In one unit, such as "90s" or "3h".
+std::string age(Duration duration) {
+  for (const Duration unit : {kDay, kHour, kMinute}) {
+    if (duration >= 2 * unit) return format_duration(duration - duration % unit);
+  }
+  return fmt::format("{}s", std::max<Duration>(duration, 0) / kSecond);
 }
 
 std::string schema_part(const Schema& schema) {
@@ -59,6 +68,23 @@ std::string projection(const Tier& tier, const TierCensus& census) {
          (tier.keep ? " when full" : " a year");
 }
 
+void add_delivery(Snapshot& file, Grid& facts) {
+  for (const Contact& contact : file.tables().contacts()) {
+    const Time time = contact.time - contact.time % kSecond;
+    facts.add(
+        {"sender", fmt::format("{}: last contact {}, {} ago", printable(contact.sender),
+                               file.calendar().literal(time), age(system_time() - contact.time))});
+  }
+  const Outbox outbox(file.database(), file.tables());
+  const OutboxState& state = outbox.state;
+  if (state.limit == 0) return;
+  facts.add(
+      {"outbox",
+       fmt::format("{} of {} in {}, as {}{}", byte_size(state.bytes), byte_size(state.limit),
+                   counted(state.added - state.removed, "batch", "batches"), quote(state.sender),
+                   state.dropped == 0 ? "" : "; " + with_commas(state.dropped) + " dropped")});
+}
+
 std::string contents_part(Snapshot& file) {
   const State& state = file.state();
   const Calendar& calendar = file.calendar();
@@ -95,7 +121,8 @@ std::string contents_part(Snapshot& file) {
   const std::vector<Gap> gaps = file.tables().gaps();
   if (gaps.empty()) facts.add({"gaps", "none"});
   for (const Gap& gap : gaps)
-    facts.add({"gap", fmt::format("{}: {}", span_text(gap.times, calendar), gap.cause)});
+    facts.add({"gap", fmt::format("{}: {}", span_text(gap.times, calendar), printable(gap.cause))});
+  add_delivery(file, facts);
   return facts.text() + "\n" + tiers.text();
 }
 
@@ -107,15 +134,16 @@ Run info_command(Options& options) {
     bool yaml = false;
   };
   const auto given = std::make_shared<Arguments>();
-  options.describe("Show a file's schema, span, size and gaps",
+  options.describe("Show a file's schema, span, size, gaps and senders",
                    "  sketchdb info traffic.sk\n"
                    "  sketchdb info traffic.sk --yaml > schema.yaml");
   options.required("FILE", given->file, "The database; it may be in use");
   options.flag("--yaml", given->yaml, "Print only the schema, as --schema takes it");
   return [given] {
     Snapshot file(given->file);
-    print(given->yaml ? write_schema(file.schema())
-                      : schema_part(file.schema()) + "\n" + contents_part(file));
+    // An agent's state has a schema only for what it ships.
+    const Schema schema = read_header(Outbox(file.database(), file.tables()).header());
+    print(given->yaml ? write_schema(schema) : schema_part(schema) + "\n" + contents_part(file));
     return 0;
   };
 }

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "agent/inspect.h"
+#include "cli/file_schema.h"
 #include "cli/ingest_summary.h"
-#include "cli/schema_options.h"
 #include "cli/terminal.h"
 #include "model/text.h"
 #include "sinks/dry_sink.h"
@@ -52,17 +52,6 @@ IngestOptions ingest_options(const Arguments& given) {
   return options;
 }
 
-// Flags that made the file may be repeated, so that the same command can run again.
-Schema reading_schema(const Arguments& given, const Schema& stored) {
-  if (!given.schema.given()) return given.schema.reading.applied_to(stored);
-  try {
-    return adopt_reading(stored, given.schema.build());
-  } catch (const Error& error) {
-    throw UsageError(
-        fmt::format("{} exists with another schema: {}", printable(given.file), error.what()));
-  }
-}
-
 std::string likely_format(const std::string& input, const IngestReport& report) try {
   const std::optional<Guess> guess =
       fs::is_regular_file(input) ? guess_format(read_sample(input)) : guess_format(report.examples);
@@ -76,18 +65,16 @@ int run(const Arguments& given) {
   IngestOptions options = ingest_options(given);
   check_inputs(options.inputs);
   const bool exists = fs::exists(given.file);
-  if (!exists && !given.schema.given()) {
-    throw Error(printable(given.file) +
-                " does not exist; make it with `sketchdb create`, or give --preset or --schema");
-  }
-  Schema schema = exists ? Schema() : given.schema.build();
+  Schema schema = exists ? Schema() : schema_for_new_file(given.file, given.schema);
   DrySink dry(given.file);
   std::optional<FileSink> file;
   if (!given.dry_run) {
     if (!exists) Store::create(given.file, schema);
     file.emplace(given.file, system_time);
   }
-  if (exists) schema = reading_schema(given, file ? file->schema() : Snapshot(given.file).schema());
+  if (exists)
+    schema = schema_for_existing_file(
+        given.file, file ? file->schema() : Snapshot(given.file).schema(), given.schema);
   if (given.inputs.empty() && isatty(STDIN_FILENO) != 0)
     remark("reading lines from the keyboard; end with Ctrl-D");
 

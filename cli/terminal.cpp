@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -44,6 +45,16 @@ const std::atomic<bool>& stop_on_signal() {
     sigaction(number, &action, nullptr);
   }
   return stop_requested;
+}
+
+const std::atomic<bool>& prepare_to_keep_running() {
+  // A closed stderr, or a limit on file size, must not end a process that holds unflushed lines.
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;  // Each followed file and each sender's connection stays open.
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  return stop_on_signal();
 }
 
 ProgressLine::ProgressLine()

@@ -18,6 +18,9 @@ void complain(std::string_view message);
 // From now on SIGINT, SIGTERM and SIGHUP set the result, so that work can end in good order.
 const std::atomic<bool>& stop_on_signal();
 
+// The same, for a process that serves: it also outlives a closed pipe, and may open many files.
+const std::atomic<bool>& prepare_to_keep_running();
+
 // A line on stderr that redraws itself, if that is a terminal and the work takes a while.
 class ProgressLine {
  public:

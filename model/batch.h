@@ -16,6 +16,24 @@ struct Batch {
   std::vector<Gap> gaps;
   // For a field that the events lacked, the similar key that they did have.
   std::map<std::string, std::string> lookalikes;
+  std::string sender = {};  // The agent that shipped it, if one did.
+};
+
+// From their first event to just after their last.
+Span times_of(const std::vector<Cell>& cells);
+
+// Makes one batch of several, with one range for each stream.
+class BatchJoiner {
+ public:
+  bool is_continued_by(const std::vector<Range>& ranges) const;
+  // Its ranges continue those so far.
+  void add(Batch batch);
+  Batch finish(const Schema& schema) &&;
+
+ private:
+  Batch joined_;
+  std::map<std::string, Range> ranges_;
+  std::vector<std::vector<Cell>> cells_;
 };
 
 struct Receipt {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/time.h"
 
@@ -27,12 +28,29 @@ bool same_stream(const Stream& a, const Stream& b);
 // A name that no other stream has.
 std::string new_stream_name(std::string_view kind);
 
+// A shipped file's stream is named SENDER/NAME, since two hosts can log the very same lines.
+// Empty for any other stream.
+std::string_view sender_of(std::string_view stream);
+bool is_local_file(std::string_view stream);
+
+// Some of a store's streams, in order of name: those that start with `prefix`, and those that
+// `sender` was the last to move.
+struct StreamFilter {
+  std::string prefix;
+  std::string sender;
+  std::string after;
+};
+
 // The input from offset `from` up to `to`.
 struct Range {
   std::string stream;
   uint64_t from = 0;
   Position to;
+  size_t marks_kept = 0;  // Bytes left off the start of `to.marks`, which the stream has already.
 };
+
+// Whether a store that refused these ranges has them already, as after a lost reply.
+bool stands_at_ends(const std::vector<Range>& ranges, const std::vector<Stream>& standing);
 
 // Events that existed in this span of time, and whose cells were lost.
 struct Gap {

@@ -6,8 +6,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
+#include <map>
 #include <numeric>
 #include <utility>
+
+#include "model/insist.h"
 
 namespace sketchdb {
 namespace {
@@ -102,8 +106,12 @@ std::string json_string(std::string_view text) {
 
 std::string with_commas(uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
+std::string counted(uint64_t number, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", with_commas(number), number == 1 ? one : several);
+}
+
 std::string counted(uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+  return counted(number, noun, std::string(noun) + "s");
 }
 
 std::string byte_size(uint64_t bytes) {
@@ -156,6 +164,18 @@ std::string suggest(std::string_view typed, std::span<const std::string> names) 
   if (!nearest.empty()) return fmt::format("did you mean {}?", quote(nearest));
   if (names.empty()) return "there are none";
   return printable(fmt::format("choose from {}", fmt::join(names, ", ")));
+}
+
+uint64_t parse_byte_size(std::string_view text) {
+  static const std::map<std::string, double> units{
+      {"", 1},      {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
+      {"tb", 1e12}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+  double number = 0;
+  const char* rest = std::from_chars(text.begin(), text.end(), number).ptr;
+  const auto unit = units.find(lower_case(trimmed({rest, text.end()})));
+  const double bytes = unit == units.end() ? 0 : number * unit->second;
+  insist(bytes >= 1 && bytes < 1e18, "{} is not a size, such as 500MB or 2GiB", quote(text));
+  return static_cast<uint64_t>(bytes);
 }
 
 }  // namespace sketchdb

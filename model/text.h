@@ -24,14 +24,28 @@ std::string quote(std::string_view text);
 
 std::string json_string(std::string_view text);
 
+template <typename Items, typename Write>
+std::string json_list(const Items& items, std::string_view separator, Write write) {
+  std::string out = "[";
+  for (const auto& item : items) {
+    if (out.size() > 1) out += separator;
+    out += write(item);
+  }
+  return out + "]";
+}
+
 // 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
 
 // "1 line", "1,200 lines".
 std::string counted(uint64_t number, std::string_view noun);
+std::string counted(uint64_t number, std::string_view one, std::string_view several);
 
 // 92160 as "92 KB".
 std::string byte_size(uint64_t bytes);
+
+// "64KB", "1.5 GB" or "512MiB" in bytes. Throws UsageError.
+uint64_t parse_byte_size(std::string_view text);
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);

@@ -127,6 +127,12 @@ std::string Yaml::text() const {
   return expands_ ? expand(node_->Scalar()) : node_->Scalar();
 }
 
+bool Yaml::truth() const {
+  bool value = false;
+  if (!YAML::convert<bool>::decode(YAML::Node(text()), value)) fail("expected true or false");
+  return value;
+}
+
 uint64_t Yaml::count() const {
   const std::optional<int64_t> value = parse_int(text());
   if (!value || *value < 0) fail(quote(text()) + " is not a whole number");

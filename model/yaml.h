@@ -41,6 +41,7 @@ class Yaml {
   std::vector<Yaml> items() const;
   std::string text() const;
   uint64_t count() const;
+  bool truth() const;
 
   [[noreturn]] void fail(std::string_view message) const;
 

@@ -9,7 +9,9 @@ namespace sketchdb {
 
 std::vector<Stream> Ledger::streams_like(const std::string& family) const {
   std::vector<Stream> streams = stored_(family);
-  std::erase_if(streams, [&](const Stream& stream) { return reached_.contains(stream.name); });
+  std::erase_if(streams, [&](const Stream& stream) {
+    return reached_.contains(stream.name) || !sender_of(stream.name).empty();
+  });
   for (const auto& [name, position] : reached_) {
     const bool in_first_line = position.marks.empty() && !position.family.empty();
     if (position.family == family || in_first_line) streams.push_back({name, position});

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/position.h"
+#include "sketches/error.h"
 
 namespace sketchdb {
 
@@ -17,7 +18,7 @@ constexpr size_t kLongestLine = size_t{1} << 20U;
 struct Origin {
   std::string name;    // For messages.
   size_t reading = 0;  // Which of the pipeline's schemas reads them.
-  std::string stream;
+  std::string stream;  // Or the start of the names of several, which one good line then proves.
   uint64_t lines = 0;  // Before the next chunk. Whoever numbers the lines keeps it up.
 };
 
@@ -25,18 +26,33 @@ struct Origin {
 constexpr size_t kLeastChunk = size_t{1} << 18U;
 constexpr size_t kLargestChunk = size_t{1} << 22U;
 
+// Of a line that came in a message.
+struct Postmark {
+  Time time = kStartOfTime;  // Stands in for a missing one, unless it is this.
+  int32_t partition = 0;
+  int64_t offset = 0;
+};
+
 struct Chunk {
   size_t wanted_size = kLeastChunk;
   std::unique_ptr<char[]> buffer;  // Reused from one chunk to the next.
   std::string_view lines;          // In `buffer`, with room for a parser to read past them.
   bool too_long = false;           // `lines` is then the start of one line past the limit.
   std::shared_ptr<Origin> origin;
+  std::vector<Postmark> postmarks;  // None, or one for each line.
 
   // Room for the largest chunk and one more line. Only the part that is used takes memory.
   char* space() {
     if (!buffer) buffer = std::make_unique_for_overwrite<char[]>(kLargestChunk + 2 * kLongestLine);
     return buffer.get();
   }
+};
+
+// What has been read since the last commit must be dropped, and read again from the stored
+// positions.
+class StartOver : public Error {
+ public:
+  using Error::Error;
 };
 
 enum class Poll : uint8_t { kReady, kIdle, kDone };

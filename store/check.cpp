@@ -5,7 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "model/parcel.h"
 #include "model/text.h"
+#include "store/outbox.h"
 
 namespace sketchdb {
 namespace {
@@ -25,6 +27,7 @@ class Checker {
     });
     attempt([&] { tables_.each_stream([&](const Stream& /*stream*/) { ++report_.streams; }); });
     attempt([&] { tables_.gaps(); });
+    attempt([&] { check_outbox(); });
     for (size_t tier = 0; tier < file_.schema().tiers.size(); ++tier) {
       attempt([&] { check_tier(tier); });
     }
@@ -47,6 +50,18 @@ class Checker {
       step();
     } catch (const Error& error) {
       fault(error.what());
+    }
+  }
+
+  void check_outbox() {
+    Outbox outbox(file_.database(), tables_);
+    for (uint64_t number = outbox.state.removed + 1; const auto entry = outbox.entry(number);
+         ++number) {
+      try {
+        Parcel::decode(entry->parcel);
+      } catch (const Error& error) {
+        fault(fmt::format("entry {} of the outbox: {}", number, error.what()));
+      }
     }
   }
 

@@ -15,7 +15,10 @@ std::optional<Stream> counterpart(Tables& into, const Stream& theirs) {
   if (std::optional<Stream> named = into.stream(theirs.name)) return named;
   if (theirs.position.family.empty()) return std::nullopt;
   for (const Stream& ours : into.streams_like(theirs.position.family)) {
-    if (same_stream(ours, theirs)) return ours;
+    const std::string_view here = sender_of(ours.name);
+    const std::string_view there = sender_of(theirs.name);
+    const bool two_hosts = !here.empty() && !there.empty() && here != there;
+    if (!two_hosts && same_stream(ours, theirs)) return ours;
   }
   return std::nullopt;
 }

@@ -14,6 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Duration kSendersKept = kWeek;  // Pods take a new name at each start.
+
 // SQLite's busy handler does not wait for the lock that a change of journal mode needs.
 bool switch_journal(Database& database, const std::string& mode, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -92,42 +94,95 @@ std::vector<TierMarks> Store::settled_marks(const Tiers& tiers, const State& sta
   return tiers.marks_at(std::min(now, last_edge), std::min(now, newest));
 }
 
-Receipt Store::commit(Batch batch) {
-  return transact([&](Tiers& tiers, State& state, Receipt& receipt) {
-    std::map<std::string_view, uint64_t> reached;  // A stream may have several ranges in a row.
-    for (const Range& range : batch.ranges) {
-      const auto [at, first] = reached.try_emplace(range.stream);
-      if (first) {
-        receipt.standing.push_back(tables_.stream(range.stream).value_or(Stream{range.stream, {}}));
-        at->second = receipt.standing.back().position.offset;
-      }
-      if (at->second != range.from || range.to.offset < range.from) receipt.taken = false;
-      at->second = range.to.offset;
+// Leaves in the batch only the ranges that moved, each with only its new marks.
+Receipt Store::move_streams(Batch& batch) {
+  Receipt receipt;
+  receipt.taken = true;
+  std::map<std::string, Position> reached;  // A stream may have several ranges in a row.
+  std::vector<Range> moves;
+  for (Range& range : batch.ranges) {
+    const auto [entry, first] = reached.try_emplace(range.stream);
+    Position& at = entry->second;
+    if (first) {
+      at = tables_.stream(range.stream).value_or(Stream()).position;
+      receipt.standing.push_back({range.stream, at});
     }
-    if (!receipt.taken) return;
-    receipt.standing.clear();
-    for (Range& range : batch.ranges) tables_.save_stream({range.stream, std::move(range.to)});
-    for (const Gap& gap : batch.gaps) tables_.add_gap(gap);
-    for (const auto& [field, key] : batch.lookalikes) state.lookalikes[field] = key;
-    if (batch.cells.empty()) return;
+    if (at.offset != range.from || range.to.offset < range.from ||
+        range.marks_kept > at.marks.size())
+      receipt.taken = false;
+    // An empty range only asks whether its stream stands there, unless it begins a new one.
+    const bool begins = at.offset == 0 && at.digest.empty() && !range.to.digest.empty();
+    if (!receipt.taken || (range.to.offset == range.from && !begins)) continue;
+    range.to.marks.insert(0, at.marks, 0, range.marks_kept);
+    range.marks_kept = range.to.marks.starts_with(at.marks) ? at.marks.size() : 0;
+    at = range.to;
+    range.to.marks.erase(0, range.marks_kept);
+    moves.push_back(std::move(range));
+  }
+  if (!receipt.taken) return receipt;
+  receipt.standing.clear();
+  for (const Range& range : moves)
+    tables_.save_stream({range.stream, reached[range.stream]}, batch.sender);
+  batch.ranges = std::move(moves);
+  if (!batch.sender.empty()) tables_.save_contact({batch.sender, clock_()});
+  return receipt;
+}
 
-    for (const Cell& cell : batch.cells) {
-      state.events += cell.events;
-      state.seen.cover(cell.times);
+void Store::add_cells(std::vector<Cell> cells, Tiers& tiers, State& state) {
+  if (cells.empty()) return;
+  for (const Cell& cell : cells) state.events += cell.events;
+  state.seen.cover(times_of(cells));
+  // Marks move first, so that the batch's older cells reach their parents straight from memory.
+  // Where those are few, it pays to do that for every parent that the clock has closed.
+  const Time now = std::min(clock_(), state.seen.to - 1);
+  std::vector<TierMarks> marks = tiers.marks_at(now, now);
+  if (has_few_tuples(cells)) marks[0] = settled_marks(tiers, state)[0];
+  tiers.advance(marks);
+  tiers.add(0, std::move(cells));
+}
+
+std::vector<Receipt> Store::commit_each(std::vector<Batch> batches) {
+  std::vector<Receipt> receipts;
+  Receipt counts = transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
+    BatchJoiner taken;
+    for (Batch& batch : batches) {
+      if (receipts.emplace_back(move_streams(batch)).taken) taken.add(std::move(batch));
     }
-    // Marks move first, so that the batch's older cells reach their parents straight from memory.
-    // Where those are few, it pays to do that for every parent that the clock has closed.
-    const Time now = std::min(clock_(), state.seen.to - 1);
-    std::vector<TierMarks> marks = tiers.marks_at(now, now);
-    if (has_few_tuples(batch.cells)) marks[0] = settled_marks(tiers, state)[0];
-    tiers.advance(marks);
-    tiers.add(0, std::move(batch.cells));
+    Batch all = std::move(taken).finish(schema());
+    if (all.ranges.empty() && all.gaps.empty() && all.cells.empty()) return;
+    Outbox outbox(database_, tables_);
+    if (outbox.exists()) outbox.add(all);
+    outbox.save();
+    for (const Gap& gap : all.gaps) tables_.add_gap(gap);
+    if (!outbox.keeps_cells()) return;
+    for (const auto& [field, key] : all.lookalikes) state.lookalikes[field] = key;
+    add_cells(std::move(all.cells), tiers, state);
   });
+  if (receipts.empty()) return receipts;
+  counts.taken = receipts[0].taken;
+  counts.standing = std::move(receipts[0].standing);
+  receipts[0] = std::move(counts);
+  return receipts;
+}
+
+Receipt Store::commit(Batch batch) {
+  std::vector<Batch> one;
+  one.push_back(std::move(batch));
+  return commit_each(std::move(one))[0];
+}
+
+void Store::use_outbox(const std::function<void(Outbox&)>& use) {
+  Transaction transaction(database_, Transaction::Kind::kWrite);
+  Outbox outbox(database_, tables_);
+  use(outbox);
+  outbox.save();
+  transaction.commit();
 }
 
 Receipt Store::settle() {
   return transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
     tiers.advance(settled_marks(tiers, state));
+    tables_.forget_contacts_before(clock_() - kSendersKept);
   });
 }
 
@@ -145,6 +200,11 @@ void Store::alter(const Schema& changed) {
 std::vector<MergeReport> Store::merge(const std::vector<std::string>& sources) {
   std::vector<MergeReport> reports;
   transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
+    if (Outbox(database_, tables_).state.limit > 0) {
+      throw Error(
+          printable(tables_.path()) +
+          " ships what it takes, and a merge cannot be shipped; merge into the central file");
+    }
     for (const std::string& source : sources) {
       Snapshot from(source);
       reports.push_back(merge_file(from, tables_, state, tiers, clock_()));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/batch.h"
-#include "store/tables.h"
+#include "store/outbox.h"
 #include "store/writer_lock.h"
 
 namespace sketchdb {
@@ -34,8 +34,16 @@ class Store {
     return tables_.streams_like(family);
   }
 
-  // Takes the batch if every range starts where its stream stands.
+  std::vector<Stream> streams(const StreamFilter& filter, size_t most) {
+    return tables_.streams(filter, most);
+  }
+
+  // Takes the batch if every range starts where its stream stands, and queues it if the file ships.
   Receipt commit(Batch batch);
+  // The same for each in turn, at the cost of one commit. The first receipt has the counts of all.
+  std::vector<Receipt> commit_each(std::vector<Batch> batches);
+
+  void use_outbox(const std::function<void(Outbox&)>& use);
 
   // Rolls up all that the clock has closed, and applies retention.
   Receipt settle();
@@ -52,6 +60,8 @@ class Store {
  private:
   template <typename Change>
   Receipt transact(Change change);
+  Receipt move_streams(Batch& batch);
+  void add_cells(std::vector<Cell> cells, Tiers& tiers, State& state);
   std::vector<TierMarks> settled_marks(const Tiers& tiers, const State& state) const;
 
   Database database_;

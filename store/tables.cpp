@@ -26,10 +26,15 @@ CREATE TABLE buckets (
   tier INTEGER, start INTEGER, tuples INTEGER, overflow INTEGER, PRIMARY KEY (tier, start)
 ) WITHOUT ROWID;
 CREATE TABLE streams (
-  name BLOB PRIMARY KEY, position INTEGER, family BLOB, digest BLOB, checksum INTEGER, marks BLOB);
+  name BLOB PRIMARY KEY, position INTEGER, family BLOB, digest BLOB, checksum INTEGER,
+  sender BLOB, marks BLOB);
+CREATE INDEX streams_by_sender ON streams (sender, name);
 CREATE INDEX streams_by_family ON streams (family, length(marks));
 CREATE INDEX streams_in_first_line ON streams (name) WHERE length(marks) = 0 AND family != x'';
 CREATE TABLE gaps (first INTEGER, last INTEGER, checksum INTEGER, cause BLOB);
+CREATE TABLE senders (name BLOB PRIMARY KEY, contact INTEGER) WITHOUT ROWID;
+CREATE TABLE outbox (
+  entry INTEGER PRIMARY KEY, first INTEGER, until INTEGER, checksum INTEGER, parcel BLOB);
 )";
 
 const std::string kSelectHeads =
@@ -87,16 +92,24 @@ uint64_t stream_checksum(const Stream& stream) {
   return xxh3(stream.name, xxh3(at.family, xxh3(at.digest, xxh3(at.marks, at.offset))));
 }
 
-uint64_t gap_checksum(const Gap& gap) {
-  return xxh3(gap.cause, xxh3({reinterpret_cast<const char*>(&gap.times), sizeof gap.times}));
-}
+uint64_t gap_checksum(const Gap& gap) { return xxh3(gap.cause, checksum_of(gap.times)); }
 
 // Damaged numbers may overflow before the checksum has refused them.
 Time wrapping_sum(Time a, Time b) {
   return static_cast<Time>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
 }
 
+Gap read_gap(const Database& database, const Rows& rows, std::string_view cause) {
+  Gap gap{{rows.integer(0), wrapping_sum(rows.integer(1), 1)}, std::string(cause)};
+  if (gap_checksum(gap) != rows.count(2)) damaged(database, "a gap", "wrong checksum");
+  return gap;
+}
+
 }  // namespace
+
+uint64_t checksum_of(Span times) {
+  return xxh3({reinterpret_cast<const char*>(&times), sizeof times});
+}
 
 void Tables::create(Database& database, const Schema& schema) {
   // Cells of a kilobyte or two waste less of a larger page.
@@ -109,6 +122,7 @@ void Tables::create(Database& database, const Schema& schema) {
   write_meta(database, "header", write_header(schema));
   write_meta(database, "state", state.encode());
   write_meta(database, "gaps", "0");
+  write_meta(database, "outbox", "");
   transaction.commit();
 }
 
@@ -118,6 +132,12 @@ Tables::Tables(Database& database)
 void Tables::save_schema(const Schema& schema) {
   write_meta(database_, "header", write_header(schema));
   schema_ = schema;
+}
+
+std::string Tables::meta(std::string_view name) { return read_meta(database_, name); }
+
+void Tables::save_meta(std::string_view name, std::string_view value) {
+  write_meta(database_, name, value);
 }
 
 State Tables::state() {
@@ -277,29 +297,65 @@ void Tables::each_stream(const std::function<void(const Stream&)>& visit) {
   while (rows.next()) visit(read_stream(rows));
 }
 
-void Tables::save_stream(const Stream& stream) {
+std::vector<Stream> Tables::streams(const StreamFilter& filter, size_t most) {
+  static const std::string sql = kSelectStreams + "WHERE name >= ?1 AND name < ?2 UNION " +
+                                 kSelectStreams +
+                                 "WHERE sender = ?3 AND name > ?4 ORDER BY name LIMIT ?5";
+  // No name, being UTF-8, has the byte 0xff.
+  const std::string from = std::max(filter.prefix, filter.after + '\0');
+  const std::string to = filter.prefix + '\xff';
+  const std::string sender = filter.sender.empty() ? "\xff" : filter.sender;
+  Rows rows = database_.select(sql, from, to, sender, filter.after, most);
+  std::vector<Stream> streams;
+  while (rows.next()) streams.push_back(read_stream(rows));
+  return streams;
+}
+
+void Tables::save_stream(const Stream& stream, std::string_view sender) {
   const Position& at = stream.position;
-  database_.run("REPLACE INTO streams VALUES (?, ?, ?, ?, ?, ?)", stream.name, at.offset, at.family,
-                at.digest, stream_checksum(stream), at.marks);
+  static const std::string sql =
+      "INSERT INTO streams VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET position = ?2, "
+      "family = ?3, digest = ?4, checksum = ?5, sender = ?6, marks = ?7";
+  database_.run(sql, stream.name, at.offset, at.family, at.digest, stream_checksum(stream), sender,
+                at.marks);
+}
+
+std::vector<Contact> Tables::contacts() {
+  Rows rows = database_.select("SELECT name, contact FROM senders ORDER BY name");
+  std::vector<Contact> contacts;
+  while (rows.next()) contacts.push_back({std::string(rows.bytes(0)), rows.integer(1)});
+  return contacts;
+}
+
+void Tables::save_contact(const Contact& contact) {
+  database_.run("REPLACE INTO senders VALUES (?, ?)", contact.sender, contact.time);
+}
+
+void Tables::forget_contacts_before(Time time) {
+  database_.run("DELETE FROM senders WHERE contact < ?", time);
 }
 
 std::vector<Gap> Tables::gaps() {
   Rows rows = database_.select("SELECT first, last, checksum, cause FROM gaps ORDER BY first");
   std::vector<Gap> gaps;
-  while (rows.next()) {
-    gaps.push_back(
-        {{rows.integer(0), wrapping_sum(rows.integer(1), 1)}, std::string(rows.bytes(3))});
-    if (gap_checksum(gaps.back()) != rows.count(2)) damaged(database_, "a gap", "wrong checksum");
-  }
+  while (rows.next()) gaps.push_back(read_gap(database_, rows, rows.bytes(3)));
   if (read_meta(database_, "gaps") != std::to_string(gaps.size()))
     damaged(database_, "a gap", "it is missing");
   return gaps;
 }
 
-void Tables::add_gap(const Gap& gap) {
+void Tables::add_gap(Gap gap) {
+  uint64_t count = std::stoull(meta("gaps")) + 1;
+  {
+    Rows rows = database_.select(
+        "DELETE FROM gaps WHERE cause = ? AND first <= ? AND last >= ? RETURNING first, last, "
+        "checksum",
+        gap.cause, gap.times.to, gap.times.from - 1);
+    for (; rows.next(); --count) gap.times.cover(read_gap(database_, rows, gap.cause).times);
+  }
   database_.run("INSERT INTO gaps VALUES (?, ?, ?, ?)", gap.times.from, gap.times.to - 1,
                 gap_checksum(gap), gap.cause);
-  write_meta(database_, "gaps", std::to_string(std::stoull(read_meta(database_, "gaps")) + 1));
+  save_meta("gaps", std::to_string(count));
 }
 
 }  // namespace sketchdb

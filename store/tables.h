@@ -1,5 +1,5 @@
-// The tables of a .sk file: the only code that knows their SQL. Everything read is checked against
-// its checksum. The caller holds the transaction.
+// The tables of a .sk file: with Outbox, the only code that knows their SQL. Everything read is
+// checked against its checksum. The caller holds the transaction.
 #pragma once
 
 #include <functional>
@@ -32,6 +32,13 @@ struct TierCensus {
   Span times;
 };
 
+struct Contact {
+  std::string sender;
+  Time time = 0;
+};
+
+uint64_t checksum_of(Span times);
+
 class Tables {
  public:
   // Makes the tables in a new, empty database.
@@ -44,6 +51,9 @@ class Tables {
   const Schema& schema() const { return schema_; }
   const Calendar& calendar() const { return calendar_; }
   void save_schema(const Schema& schema);
+
+  std::string meta(std::string_view name);
+  void save_meta(std::string_view name, std::string_view value);
 
   State state();
   void save_state(const State& state);
@@ -69,10 +79,17 @@ class Tables {
   // The streams that content with this first line could belong to.
   std::vector<Stream> streams_like(const std::string& family);
   void each_stream(const std::function<void(const Stream&)>& visit);
-  void save_stream(const Stream& stream);
+  std::vector<Stream> streams(const StreamFilter& filter, size_t most);
+  void save_stream(const Stream& stream, std::string_view sender = {});
+
+  // The last of each sender, in order of name.
+  std::vector<Contact> contacts();
+  void save_contact(const Contact& contact);
+  void forget_contacts_before(Time time);
 
   std::vector<Gap> gaps();
-  void add_gap(const Gap& gap);
+  // Joins it to those of the same cause that it touches.
+  void add_gap(Gap gap);
 
   // "the hour cell of 2026-06-01 12:00".
   std::string describe(const StoredCell& cell) const;

@@ -74,21 +74,29 @@ KeyPlacer EventReader::key_placer() {
   };
 }
 
-Reading EventReader::read_times(const RunOfRows& run, Time now) {
+Reading EventReader::read_times(const RunOfRows& run, Time now, const StandIn& stand_in) {
   const size_t most = run.records.size() - run.first;
   const Texts texts = time_source_.read(run, most);
+  const auto is_credible = [now](Time time) { return time >= kYear1900 && time <= now + kDay; };
+  size_t stand_ins = 0;
   for (size_t row = 0; row < most; ++row) {
     const std::string_view text = texts[row];
     const auto [time, fault] = times_.parse(text);
-    if (fault != TimeFault::kNone || time < kYear1900 || time > now + kDay) [[unlikely]] {
-      if (is_missing(text)) return {row, Reason::kMissingTime, text};
-      if (fault == TimeFault::kAmbiguous) return {row, Reason::kAmbiguousTime, text};
-      return {row, fault == TimeFault::kNone && time > now ? Reason::kFutureTime : Reason::kBadTime,
-              text};
-    }
     events_.times[row] = time;
+    if (fault == TimeFault::kNone && is_credible(time)) [[likely]]
+      continue;
+    if (is_missing(text) && stand_in && is_credible(stand_in(row))) {
+      events_.times[row] = stand_in(row);
+      ++stand_ins;
+      continue;
+    }
+    const Reason reason = is_missing(text)                          ? Reason::kMissingTime
+                          : fault == TimeFault::kAmbiguous          ? Reason::kAmbiguousTime
+                          : fault == TimeFault::kNone && time > now ? Reason::kFutureTime
+                                                                    : Reason::kBadTime;
+    return {row, reason, text, stand_ins};
   }
-  return {most, std::nullopt, {}};
+  return {most, std::nullopt, {}, stand_ins};
 }
 
 // A line is skipped only where the condition is false, and not where a missing value leaves it
@@ -133,10 +141,10 @@ void EventReader::write_tuples() {
   }
 }
 
-Reading EventReader::read(const Records& records, size_t first, Time now) {
+Reading EventReader::read(const Records& records, size_t first, Time now, const StandIn& stand_in) {
   arena_.clear();
   const RunOfRows run{records, first, events_, arena_};
-  const Reading reading = read_times(run, now);
+  const Reading reading = read_times(run, now, stand_in);
   events_.size = reading.passed;
   for (FieldReader& field : fields_) field.read(run);
   if (!schema_.where.empty()) apply_where();

@@ -16,7 +16,10 @@ struct Reading {
   size_t passed = 0;             // Records that are now events, or that `where` skipped.
   std::optional<Reason> reason;  // Why the one after those cannot be used, unless they were all.
   std::string_view time;         // As that one has it.
+  size_t stand_ins = 0;          // Of those that passed, how many had no time of their own.
 };
+
+using StandIn = std::function<Time(size_t row)>;
 
 class EventReader {
  public:
@@ -27,7 +30,8 @@ class EventReader {
   const std::vector<std::string>& keys() const { return keys_; }
 
   // Fills events() from the records that start at `first`. A source's `now` bounds its events.
-  Reading read(const Records& records, size_t first, Time now);
+  // `stand_in` gives a missing time, by the row from `first`.
+  Reading read(const Records& records, size_t first, Time now, const StandIn& stand_in = {});
   const Events& events() const { return events_; }
 
   // For each field in use, counted since the last call.
@@ -35,7 +39,7 @@ class EventReader {
 
  private:
   KeyPlacer key_placer();
-  Reading read_times(const RunOfRows& run, Time now);
+  Reading read_times(const RunOfRows& run, Time now, const StandIn& stand_in);
   void apply_where();
   void write_tuples();
 

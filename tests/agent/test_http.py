@@ -1,6 +1,7 @@
 """The agent's listener: probes, refusals and limits."""
 
 import contextlib
+import resource
 import socket
 
 import pytest
@@ -45,9 +46,11 @@ def test_limits_on_headers_and_body(agent):
 
 
 def test_silent_clients_hold_up_neither_probes_nor_the_end(sketchdb):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     agent = Agent(sketchdb).start()
     with contextlib.ExitStack() as stack:
-        crowd = [stack.enter_context(connect(agent)) for _ in range(200)]
+        crowd = [stack.enter_context(connect(agent)) for _ in range(2100)]
         crowd[-1].sendall(b"GET /healthz HTTP/1.1\r\n")
         assert agent.get("/healthz")[0] == agent.get("/metrics")[0] == 200
         assert crowd[0].recv(1) == b""

@@ -1,0 +1,147 @@
+#include "sources/kafka/client.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <span>
+
+#include "model/text.h"
+
+namespace sketchdb {
+namespace {
+
+constexpr int kPatienceMs = 3000;
+
+const KafkaProperties kUsual{
+    {"client.id", "sketchdb"},
+    {"check.crcs", "true"},
+    {"reconnect.backoff.max.ms", "2000"},
+    {"socket.keepalive.enable", "true"},
+    {"topic.metadata.refresh.interval.ms", "5000"},  // New and remade topics show this soon.
+};
+
+const KafkaProperties kFixed{
+    {"auto.offset.reset", "error"},   {"isolation.level", "read_committed"},
+    {"enable.auto.commit", "false"},  {"enable.auto.offset.store", "false"},
+    {"enable.partition.eof", "true"},
+};
+
+// Leaving a group is done beforehand, with a time limit.
+void destroy(rd_kafka_t* handle) {
+  rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+}  // namespace
+
+PartitionList list_of(const Offsets& offsets) {
+  PartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())),
+                     rd_kafka_topic_partition_list_destroy);
+  for (const auto& [partition, offset] : offsets)
+    rd_kafka_topic_partition_list_add(list.get(), partition.topic.c_str(), partition.number)
+        ->offset = offset;
+  return list;
+}
+
+void check_kafka(rd_kafka_resp_err_t code, const std::string& action) {
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw KafkaError(code, fmt::format("{}: {}", action, rd_kafka_err2str(code)));
+}
+
+KafkaClient::KafkaClient(const KafkaOptions& options, KafkaProperties usual,
+                         const KafkaProperties& own, Rebalance rebalance)
+    : rebalance_(std::move(rebalance)), handle_(nullptr, destroy) {
+  std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)> conf(rd_kafka_conf_new(),
+                                                                    rd_kafka_conf_destroy);
+  std::array<char, 512> fault{};
+  const auto refuse = [&] { throw UsageError("librdkafka says: " + printable(fault.data())); };
+  usual["bootstrap.servers"] = options.brokers;
+  for (const KafkaProperties& layer : {kUsual, usual, options.properties, own, kFixed}) {
+    for (const auto& [name, value] : layer) {
+      if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), fault.data(), fault.size()) !=
+          RD_KAFKA_CONF_OK)
+        refuse();
+    }
+  }
+  rd_kafka_conf_set_opaque(conf.get(), this);
+  // Its own log has a line for every try.
+  if (!options.properties.contains("debug")) rd_kafka_conf_set_log_cb(conf.get(), nullptr);
+  rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
+    if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
+      static_cast<KafkaClient*>(self)->failure_ = reason;
+  });
+  if (rebalance_) {
+    rd_kafka_conf_set_rebalance_cb(
+        conf.get(),
+        [](rd_kafka_t*, rd_kafka_resp_err_t event, rd_kafka_topic_partition_list_t* partitions,
+           void* self) { static_cast<KafkaClient*>(self)->rebalance_(event, *partitions); });
+  }
+  handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), fault.data(), fault.size()));
+  if (!handle_) refuse();
+  static_cast<void>(
+      conf.release());  // NOLINT(bugprone-unused-return-value): the handle owns it now.
+}
+
+rd_kafka_topic_t* KafkaClient::topic(const std::string& name) {
+  if (!topics_.contains(name)) {
+    Topic made(rd_kafka_topic_new(handle(), name.c_str(), nullptr), rd_kafka_topic_destroy);
+    if (!made) check_kafka(rd_kafka_last_error(), "topic " + name);
+    topics_.emplace(name, std::move(made));
+  }
+  return topics_.at(name).get();
+}
+
+std::string KafkaClient::cluster_id() {
+  char* id = rd_kafka_clusterid(handle(), kPatienceMs);
+  if (id == nullptr) check_kafka(RD_KAFKA_RESP_ERR__TIMED_OUT, "asking for the cluster's id");
+  const std::string text = printable(id);
+  rd_kafka_mem_free(handle(), id);
+  return text;
+}
+
+std::map<Partition, bool> KafkaClient::partitions_of(const std::string& name) {
+  const rd_kafka_metadata_t* found = nullptr;
+  check_kafka(rd_kafka_metadata(handle(), 0, topic(name), &found, kPatienceMs), "topic " + name);
+  const std::unique_ptr<const rd_kafka_metadata_t, void (*)(const rd_kafka_metadata_t*)> owner(
+      found, rd_kafka_metadata_destroy);
+  std::map<Partition, bool> partitions;
+  for (const auto& one : std::span(found->topics, static_cast<size_t>(found->topic_cnt))) {
+    check_kafka(one.err, "topic " + name);
+    for (const auto& partition : std::span(one.partitions, static_cast<size_t>(one.partition_cnt)))
+      partitions[{name, partition.id}] = partition.leader >= 0;
+  }
+  return partitions;
+}
+
+Offsets KafkaClient::offsets_at(int64_t which, const std::vector<Partition>& partitions) {
+  Offsets offsets;
+  if (partitions.empty()) return offsets;
+  for (const Partition& partition : partitions) offsets[partition] = which;
+  const PartitionList list = list_of(offsets);
+  check_kafka(rd_kafka_offsets_for_times(handle(), list.get(), kPatienceMs), "asking for offsets");
+  for (const auto& one : std::span(list->elems, static_cast<size_t>(list->cnt))) {
+    const Partition partition{one.topic, one.partition};
+    check_kafka(one.err, partition.text());
+    if (one.offset < 0) check_kafka(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE, partition.text());
+    offsets[partition] = one.offset;
+  }
+  return offsets;
+}
+
+Queue new_queue(KafkaClient& client) {
+  return {rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy};
+}
+
+Fetch::Fetch(KafkaClient& client, const Partition& partition, int64_t offset,
+             rd_kafka_queue_t* queue)
+    : topic_(client.topic(partition.topic)), partition_(partition.number) {
+  const int failed = queue == nullptr
+                         ? rd_kafka_consume_start(topic_, partition_, offset)
+                         : rd_kafka_consume_start_queue(topic_, partition_, offset, queue);
+  if (failed != 0) check_kafka(rd_kafka_last_error(), "reading " + partition.text());
+}
+
+Fetch::~Fetch() {
+  if (topic_ != nullptr) rd_kafka_consume_stop(topic_, partition_);
+}
+
+}  // namespace sketchdb
