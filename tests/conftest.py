@@ -11,6 +11,13 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SKETCHDB_BUILD", ROOT / "build" / "release")).resolve()
 
 
+def pytest_collection_modifyitems(config, items):
+    if BUILD.name in {"address", "thread"}:
+        left_out = [item for item in items if item.get_closest_marker("release_only")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
 class Program:
     """Runs sketchdb in a folder of its own."""
 
