@@ -61,6 +61,7 @@ target_include_directories(sketchdb_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sketchdb_core
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::headers simdjson::simdjson FastFloat::fast_float PkgConfig::LIBRARIES ${CCTZ})
+include(cmake/page.cmake)
 
 # xxHash picks its vector code at run time only where it was built to.
 include(CheckCXXSymbolExists)
