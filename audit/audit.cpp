@@ -84,7 +84,7 @@ AuditReport audit(const Schema& schema, const AuditOptions& options,
   size_t per_round = 1;
   for (const Probe& probe : probes) {
     report.scores.emplace_back().aggregate = probe.sql;
-    if (probe.sketch && probe.sketch->kind->bound == Bound::k95)
+    if (probe.sketch && miss_rate(probe.sketch->kind->bound) > 0)
       per_round = std::min(kReplaysPerRound, options.scopes);
   }
   report.most_replays = per_round * kMostRounds;
@@ -102,11 +102,11 @@ AuditReport audit(const Schema& schema, const AuditOptions& options,
       if (options.on_progress)
         options.on_progress(static_cast<double>(turn % options.scopes) /
                             static_cast<double>(options.scopes));
-      const Scope scope = make_scope(turn, file, rows, random);
-      const std::string sql =
-          make_sql(probes, scope, random() % 2 == 0 && rows.count(scope) > 0, file.calendar());
+      const Inquiry inquiry = make_inquiry(turn, file, rows, random);
+      const bool grouped = random() % 2 == 0 && rows.count(inquiry.scope) > 0;
+      const std::string sql = make_sql(probes, inquiry, grouped, file.calendar());
       const Row answers = options.ask(file, sql, now).rows.at(0);
-      Judge judge(rows, scope);
+      Judge judge(rows, inquiry);
       for (size_t i = 0; i < probes.size(); ++i)
         judge.judge(probes[i], std::get<Answer>(answers[i]), sql, report.scores[i]);
     }

@@ -54,6 +54,12 @@ Scope ExactRows::event(uint64_t index) {
   return scope;
 }
 
+std::string ExactRows::text(uint64_t index, const std::string& field) {
+  Rows row = database_.select(
+      fmt::format("SELECT {} FROM events WHERE rowid = ?", text_column(field)), index + 1);
+  return std::string(row.next() ? row.bytes(0) : "");
+}
+
 Rows ExactRows::select(const std::string& what, const Scope& scope, const std::string& rest) {
   std::string sql = fmt::format("SELECT {} FROM events WHERE ts >= ? AND ts < ?", what);
   for (const auto& [dim, value] : scope.dims) sql += fmt::format(" AND {} = ?", text_column(dim));
@@ -67,29 +73,22 @@ uint64_t ExactRows::count(const Scope& scope) {
   return rows.next() ? rows.count(0) : 0;
 }
 
-uint64_t ExactRows::count_distinct(const Scope& scope, const std::string& field) {
-  const std::string column = text_column(field);
-  Rows rows = select(fmt::format("count(DISTINCT {})", column), scope,
-                     fmt::format(" AND {} != x''", column));
-  return rows.next() ? rows.count(0) : 0;
-}
-
-std::vector<double> ExactRows::sorted_numbers(const Scope& scope, const std::string& field) {
-  const std::string column = number_column(field);
-  Rows rows = select(column, scope, fmt::format(" AND {} IS NOT NULL", column));
-  std::vector<double> numbers;
-  while (rows.next()) numbers.push_back(rows.real(0));
-  std::ranges::sort(numbers);
-  return numbers;
-}
-
-void ExactRows::each_key(const Scope& scope, const std::string& field, const std::string& weight,
-                         const std::function<void(std::string_view, double)>& visit) {
-  const std::string key = text_column(field);
-  const std::string amount = weight.empty() ? "1" : number_column(weight);
-  Rows rows = select(fmt::format("{}, total({})", key, amount), scope,
-                     fmt::format(" AND {0} != x'' AND {1} IS NOT NULL GROUP BY {0}", key, amount));
-  while (rows.next()) visit(rows.bytes(0), rows.real(1));
+ExactValues ExactRows::values(const Scope& scope, const SketchSpec& sketch) {
+  ExactValues values;
+  if (sketch.kind->reads == Reads::kNumber) {
+    const std::string column = number_column(sketch.field);
+    Rows rows = select(column, scope, fmt::format(" AND {} IS NOT NULL", column));
+    while (rows.next()) values.numbers.push_back(rows.real(0));
+    std::ranges::sort(values.numbers);
+    return values;
+  }
+  const std::string key = text_column(sketch.field);
+  const std::string amount = sketch.weight.empty() ? "1" : number_column(sketch.weight);
+  Rows rows = select(
+      fmt::format("{}, total({})", key, amount), scope,
+      fmt::format(" AND {0} != x'' AND {1} IS NOT NULL GROUP BY {0} ORDER BY {0}", key, amount));
+  while (rows.next()) values.keys.emplace_back(rows.bytes(0), rows.real(1));
+  return values;
 }
 
 }  // namespace sketchdb

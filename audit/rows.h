@@ -27,12 +27,12 @@ class ExactRows {
   // The instant and dimensions of one event, from 0.
   Scope event(uint64_t index);
 
+  // The value that a field has in one event, from 0. Empty if it is missing.
+  std::string text(uint64_t index, const std::string& field);
+
   uint64_t count(const Scope& scope);
-  uint64_t count_distinct(const Scope& scope, const std::string& field);
-  std::vector<double> sorted_numbers(const Scope& scope, const std::string& field);
-  // Calls `visit` with each key and its count, or its sum of `weight` if that names a field.
-  void each_key(const Scope& scope, const std::string& field, const std::string& weight,
-                const std::function<void(std::string_view, double)>& visit);
+  // What the sketch would have taken in.
+  ExactValues values(const Scope& scope, const SketchSpec& sketch);
 
  private:
   Rows select(const std::string& what, const Scope& scope, const std::string& rest);

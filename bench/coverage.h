@@ -85,7 +85,7 @@ class Stream {
 
   void judge(const Question& question, const Answer& answer, Tally& tally) const {
     tally.bound = answer.bound;
-    if (question.measure == Measure::kTop) {
+    if (question.measure == &kTop) {
       tally.held += holds(*answer.ranking) ? 1 : 0;
       return tally.errors.push_back(0);
     }
@@ -101,8 +101,8 @@ class Stream {
   double number(size_t index) const { return static_cast<double>(scaled(index)) * 0x1p-30; }
 
   double exact(const Question& question) const {
-    if (question.measure == Measure::kDistinct) return static_cast<double>(size_);
-    if (question.measure == Measure::kSum) {
+    if (question.measure == &kDistinct) return static_cast<double>(size_);
+    if (question.measure == &kSum) {
       __int128_t sum = 0;
       for (size_t i = 0; i < kValues; ++i) sum += __int128_t{scaled(i)} * counts_[i];
       return static_cast<double>(sum) * 0x1p-30;
@@ -133,11 +133,10 @@ class Stream {
 };
 
 inline std::vector<std::pair<std::string_view, Question>> questions_for(const Kind& kind) {
-  using enum Measure;
-  if (kind.answers(kDistinct)) return {{"count", {kDistinct, {}, 0}}};
-  if (kind.answers(kTop)) return {{"top 20", {kTop, {}, 20}}};
-  if (kind.answers(kSum)) return {{"sum", {kSum, {}, 0}}};
-  return {{"p50", {kPercentile, {1, 2}, 0}}, {"p99", {kPercentile, {99, 100}, 0}}};
+  if (kind.answers(kDistinct)) return {{"count", {&kDistinct, {}, 0}}};
+  if (kind.answers(kTop)) return {{"top 20", {&kTop, {}, 20}}};
+  if (kind.answers(kSum)) return {{"sum", {&kSum, {}, 0}}};
+  return {{"p50", {&kPercentile, {1, 2}, 0}}, {"p99", {&kPercentile, {99, 100}, 0}}};
 }
 
 // 1, 2, 5, 10, 20 and so on.

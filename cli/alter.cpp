@@ -34,8 +34,9 @@ int run(const Arguments& given) {
   for (const std::string& text : sketch_texts(given)) {
     const SketchSpec sketch = SketchSpec::parse(text);
     if (schema.find_sketch(sketch.name())) {
-      throw UsageError(fmt::format("the file has {} already, and a sketch's size cannot change",
-                                   quote(sketch.name())));
+      throw UsageError(
+          fmt::format("the file has {} already, and a sketch's size cannot change, nor its hash",
+                      quote(sketch.name())));
     }
     schema.sketches.push_back(sketch);
     done += fmt::format("added {}; it is NULL for events stored before now\n",

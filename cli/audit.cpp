@@ -30,11 +30,16 @@ std::string as_table(const AuditReport& report) {
   uint64_t asked = 0;
   for (const Score& score : report.scores) {
     const auto width = [&](double quantile) {
-      return fmt::format("±{:.2f}%", 100 * score.width_at(quantile));
+      const double percent = 100 * score.width_at(quantile);
+      if (score.bound == Bound::kOneSided) return std::string();
+      return score.bound == Bound::kNone ? fmt::format("off by {:.2f}%", percent)
+                                         : fmt::format("±{:.2f}%", percent);
     };
     grid.add({score.aggregate, std::string(bound_name(score.bound)), with_commas(score.asked),
-              fmt::format("{:.1f}%", 100.0 * static_cast<double>(score.held) /
-                                         static_cast<double>(score.asked)),
+              score.bound == Bound::kNone
+                  ? ""
+                  : fmt::format("{:.1f}%", 100.0 * static_cast<double>(score.held) /
+                                               static_cast<double>(score.asked)),
               width(0.5), width(0.9), report.passes(score) ? "ok" : "FAILED"});
     if (!report.passes(score))
       misses += printable(score.aggregate + ": " + score.first_miss) + "\n";

@@ -1,6 +1,7 @@
 #include "cli/schema_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -52,7 +53,7 @@ void ReadingOptions::declare(Options& options) {
   options.optional("--time-format", "PATTERN", time_format,
                    "A strptime pattern, or epoch_s, epoch_ms, epoch_us, epoch_ns");
   options.optional("--salt-file", "PATH", salt_file,
-                   "A secret that salts the hashes of distinct counts");
+                   "A secret that salts the hashes of distinct counts and sets");
 }
 
 Schema ReadingOptions::applied_to(Schema schema) const {
@@ -82,8 +83,12 @@ void SchemaOptions::declare(Options& options) {
   options.optional("--schema", "FILE.yaml", schema_file,
                    "A schema to start from; other flags extend it");
   options.repeated("--dims", "A,B", dims, "Fields to filter and group by; keep their values few");
+  std::vector<std::string> usages;
+  for (const Kind& kind : kinds()) {
+    if (kind.hash.empty()) usages.push_back(SketchSpec::usage(kind.name));
+  }
   options.repeated("--sketch", "FIELD:KIND[:SIZE]", sketches,
-                   "distinct[:p], histogram[:scale], quantile[:k], topk[:k][:by=FIELD] or stats");
+                   fmt::format("{}", fmt::join(usages, ", ")));
   options.repeated("--type", "FIELD:TYPE", types, "text, ip, int or number");
   options.optional("--tiers", "LIST", tiers,
                    "Buckets and their retention (default: 1m:2d,1h:90d,1d:forever)");

@@ -17,6 +17,7 @@ void Slot::merge(const Slot& other) {
 
 void Cell::merge(const Cell& other) {
   events += other.events;
+  imports += other.imports;
   times.cover(other.times);
   for (size_t i = 0; i < slots.size(); ++i) slots[i].merge(other.slots[i]);
 }
@@ -42,11 +43,20 @@ Cell CellMaker::cell(Span bucket, std::string_view tuple) const {
   return cell;
 }
 
+SketchParams CellMaker::params(size_t index, uint64_t cell_seed) const {
+  return {schema_->sketches[index].size, schema_->hash_seed,
+          scramble(scramble(seed_) + schema_->hash_seed + tier_) ^ cell_seed, tier_ > 0,
+          expected_events_};
+}
+
 std::unique_ptr<Sketch> CellMaker::sketch(size_t index, uint64_t cell_seed) const {
-  const SketchSpec& spec = schema_->sketches[index];
-  return spec.kind->make({spec.size, schema_->hash_seed,
-                          scramble(scramble(seed_) + schema_->hash_seed + tier_) ^ cell_seed,
-                          tier_ > 0, expected_events_});
+  return schema_->sketches[index].kind->make(params(index, cell_seed));
+}
+
+std::unique_ptr<Sketch> CellMaker::pool(size_t index) const {
+  SketchParams pooled = params(index, 0);
+  pooled.pooled = true;
+  return schema_->sketches[index].kind->make(pooled);
 }
 
 }  // namespace sketchdb

@@ -21,14 +21,16 @@ struct CellHead {
   Span bucket;
   std::string tuple;
   uint64_t events = 0;
-  Span times;  // From the first event to just after the last.
+  uint64_t imports = 0;  // Each stands for an unknown number of further events.
+  Span times;            // From the first event to just after the last.
 
+  uint64_t inputs() const { return events + imports; }
   bool is_overflow() const { return tuple == kOverflowTuple; }
 };
 
 struct Slot {
   std::unique_ptr<Sketch> sketch;
-  uint64_t without = 0;  // Events folded while the schema lacked this sketch.
+  uint64_t without = 0;  // Events and imports that were folded without this sketch.
 
   void merge(const Slot& other);
 };
@@ -50,8 +52,12 @@ class CellMaker {
 
   Cell cell(Span bucket, std::string_view tuple) const;
   std::unique_ptr<Sketch> sketch(size_t index, uint64_t cell_seed = 0) const;
+  // For a query to merge cells into.
+  std::unique_ptr<Sketch> pool(size_t index) const;
 
  private:
+  SketchParams params(size_t index, uint64_t cell_seed) const;
+
   const Schema* schema_;
   size_t tier_;
   uint64_t seed_;

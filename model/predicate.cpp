@@ -146,7 +146,9 @@ class Compiler {
 
   Node compile(const Expression& condition) {
     if (condition.kind == Expression::kBoolean) return constant(known(condition.text == "true"));
-    if (condition.kind == Expression::kName) return on_value(condition, is_true_text);
+    if (condition.kind == Expression::kName ||
+        (vocabulary_.is_yes_or_no && vocabulary_.is_yes_or_no(condition)))
+      return on_value(condition, is_true_text);
     const std::string& name = condition.text;
     const std::vector<Expression>& sides = condition.arguments;
     if (condition.kind != Expression::kOperator || name.find_first_of("+-*/") == 0) {

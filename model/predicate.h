@@ -26,6 +26,8 @@ struct Vocabulary {
   std::function<std::optional<size_t>(const Expression& name)> place_of;
   // The instant that the event time is compared with.
   std::function<Time(const Expression& constant)> instant;
+  // Whether something other than a name is a condition by itself. May be left out.
+  std::function<bool(const Expression& call)> is_yes_or_no{};
 };
 
 // Immutable once made, and so safe to share between threads.

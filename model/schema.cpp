@@ -22,13 +22,25 @@ constexpr size_t kMostSketches = 128;
 constexpr size_t kMostFields = 256;
 constexpr size_t kMostTiers = 8;
 
-const Kind& find_kind(std::string_view name) {
+// `parts` are those of a sketch's text. One that names a hash is taken out.
+const Kind& take_kind(std::vector<std::string>& parts) {
   std::vector<std::string> names;
+  std::vector<std::string> hashes;
   for (const Kind& kind : kinds()) {
-    if (kind.name == name) return kind;
-    names.emplace_back(kind.name);
+    if (kind.hash.empty()) names.emplace_back(kind.name);
+    if (kind.name == parts[1] && !kind.hash.empty()) hashes.emplace_back(kind.hash);
   }
-  throw UsageError(fmt::format("unknown sketch kind {}; {}", quote(name), suggest(name, names)));
+  const Kind* kind = find_kind(parts[1]);
+  insist(kind, "unknown sketch kind {}; {}", quote(parts[1]), suggest(parts[1], names));
+  const auto part = std::find_if(parts.begin() + 2, parts.end(),
+                                 [](const std::string& one) { return one.starts_with("hash="); });
+  if (hashes.empty() || part == parts.end()) return *kind;
+  const std::string hash = part->substr(5);
+  parts.erase(part);
+  if (hash == kind->system) return *kind;
+  kind = hash.empty() ? nullptr : find_kind(parts[1], hash);
+  insist(kind, "unknown hash {}; {}", quote(hash), suggest(hash, hashes));
+  return *kind;
 }
 
 void check_distinct(std::vector<std::string> names, std::string_view what) {
@@ -88,10 +100,10 @@ bool reads_from(const Field& field, const std::string& name) {
 }  // namespace
 
 SketchSpec SketchSpec::parse(std::string_view text) {
-  const std::vector<std::string> parts = split(text, ':');
+  std::vector<std::string> parts = split(text, ':');
   insist(parts.size() >= 2, "the sketch {} has no kind; write FIELD:KIND, such as ip:distinct",
          quote(text));
-  const Kind& kind = find_kind(parts[1]);
+  const Kind& kind = take_kind(parts);
   SketchSpec spec{parts[0], &kind, kind.size.usual, {}};
   for (size_t i = 2; i < parts.size(); ++i) {
     if (kind.takes_weight && parts[i].starts_with("by=") && spec.weight.empty()) {
@@ -101,22 +113,35 @@ SketchSpec SketchSpec::parse(std::string_view text) {
     }
     const std::optional<int64_t> size = parse_int(parts[i]);
     insist(size && i == 2 && !kind.size.name.empty(),
-           "the sketch {} cannot take {}; write FIELD:{}{}{}", quote(text), quote(parts[i]),
-           kind.name, kind.size.name.empty() ? "" : fmt::format("[:{}]", kind.size.name),
-           kind.takes_weight ? "[:by=FIELD]" : "");
+           "the sketch {} cannot take {}; write FIELD:{}", quote(text), quote(parts[i]),
+           usage(kind.name));
     const int64_t wanted = size.value_or(0);
-    insist(wanted >= kind.size.least && wanted <= kind.size.most,
-           "the sketch {}: {} must be from {} to {}", quote(text), kind.size.name, kind.size.least,
-           kind.size.most);
+    insist(wanted >= kind.size.least && wanted <= kind.size.most, "the sketch {}: {} must be {}",
+           quote(text), kind.size.name,
+           kind.size.least == kind.size.most
+               ? std::to_string(kind.size.least)
+               : fmt::format("from {} to {}", kind.size.least, kind.size.most));
     spec.size = static_cast<int>(wanted);
   }
   return spec;
 }
 
+std::string SketchSpec::usage(std::string_view name) {
+  const Kind& kind = *find_kind(name);
+  std::vector<std::string_view> hashes;
+  for (const Kind& other : kinds()) {
+    if (other.name == name && !other.hash.empty()) hashes.push_back(other.hash);
+  }
+  return fmt::format("{}{}{}{}", name,
+                     kind.size.name.empty() ? "" : fmt::format("[:{}]", kind.size.name),
+                     kind.takes_weight ? "[:by=FIELD]" : "",
+                     hashes.empty() ? "" : fmt::format("[:hash={}]", fmt::join(hashes, "|")));
+}
+
 std::string SketchSpec::text() const {
-  return fmt::format("{}:{}{}{}", field, kind->name,
-                     kind->size.name.empty() ? "" : fmt::format(":{}", size),
-                     weight.empty() ? "" : ":by=" + weight);
+  return fmt::format(
+      "{}:{}{}{}{}{}", field, kind->name, kind->size.name.empty() ? "" : fmt::format(":{}", size),
+      weight.empty() ? "" : ":by=" + weight, kind->hash.empty() ? "" : ":hash=", kind->hash);
 }
 
 std::string SketchSpec::name() const {
@@ -212,6 +237,9 @@ void Schema::complete() {
     declare(sketch.field);
     if (!sketch.weight.empty()) declare(sketch.weight);
     sketch_names.push_back(sketch.name());
+    insist(sketch.kind->hash.empty() || salt_fingerprint.empty(),
+           "a salt would give {} another hash than {} has; leave out one or the other",
+           quote(sketch.text()), sketch.kind->system);
   }
   insist(fields.size() <= kMostFields, "a file has at most {} fields", kMostFields);
   std::vector<std::string> field_names;

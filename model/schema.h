@@ -21,11 +21,13 @@ struct SketchSpec {
   int size = 0;
   std::string weight;  // A field, or empty.
 
-  // FIELD:KIND[:SIZE][:by=FIELD]. Throws UsageError.
+  // FIELD:KIND[:SIZE][:by=FIELD][:hash=PROFILE]. Throws UsageError.
   static SketchSpec parse(std::string_view text);
   std::string text() const;
-  // The text without its size. No two sketches of a file share one.
+  // The text without its size and hash. No two sketches of a file share one.
   std::string name() const;
+  // How a kind is written, as in "topk[:k][:by=FIELD]".
+  static std::string usage(std::string_view kind);
 };
 
 struct Tier {

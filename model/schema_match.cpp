@@ -43,6 +43,8 @@ std::vector<std::optional<size_t>> match_schemas(const Schema& into, const Schem
   for (const SketchSpec& sketch : into.sketches) {
     const std::optional<size_t> place = places.emplace_back(from.find_sketch(sketch.name()));
     if (!place) continue;
+    require_same("the hash of " + sketch.name(), sketch.kind->system,
+                 from.sketches[*place].kind->system);
     require_same("the size of " + sketch.name(), sketch.text(), from.sketches[*place].text());
     require_same_field(into, from, sketch.field, sketch.kind->reads != Reads::kNumber);
     if (!sketch.weight.empty()) require_same_field(into, from, sketch.weight, false);

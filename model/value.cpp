@@ -118,6 +118,21 @@ std::string shorten_key(std::string_view key) {
   return std::string(key.substr(0, size)) + tail;
 }
 
+std::optional<CanonicalValue> canonical_value(FieldType type, std::string_view typed) {
+  const auto of_number = [](auto number) -> std::optional<CanonicalValue> {
+    if (!number) return std::nullopt;
+    CanonicalValue value{fmt::format("{}", *number), {}};
+    ByteWriter(value.identity).put(*number);
+    return value;
+  };
+  if (type == FieldType::kInt) return of_number(parse_int(typed));
+  if (type == FieldType::kNumber) return of_number(parse_number(typed));
+  std::string scratch;
+  const std::string whole(type == FieldType::kIp ? canonical_ip(typed, scratch) : typed);
+  if (is_missing(whole)) return std::nullopt;
+  return CanonicalValue{whole.size() > kLongestKey ? shorten_key(whole) : whole, whole};
+}
+
 std::optional<int> compare_numbers(std::string_view a, std::string_view b) {
   if (const auto left = parse_int(a), right = parse_int(b); left && right) {
     return three_way(*left, *right);

@@ -7,12 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "sketches/bytes.h"
+#include "model/field.h"
+#include "sketches/sketch.h"
 
 namespace sketchdb {
-
-// Keys and dimension values past this size are kept as their start and a hash of the whole.
-constexpr size_t kLongestKey = 4096;
 
 inline bool is_missing(std::string_view text) { return text.empty() || text == "-"; }
 
@@ -62,6 +60,14 @@ std::optional<int64_t> parse_int(std::string_view text);
 std::string_view canonical_ip(std::string_view text, std::string& scratch);
 
 std::string shorten_key(std::string_view key);
+
+// A value that a user typed, as a field of its type lists it and hashes it.
+struct CanonicalValue {
+  std::string text;
+  std::string identity;
+};
+// Nothing if it is missing, or not of that type.
+std::optional<CanonicalValue> canonical_value(FieldType type, std::string_view typed);
 
 template <typename T>
 int three_way(T a, T b) {

@@ -19,11 +19,19 @@ Answer count(const Pool& pool) {
       pool.maybe.events == 0 ? Bound::kExact : Bound::kCertain);
 }
 
+// No event has two values.
+void limit_to_events(const Pool& pool, Interval& values) {
+  for (double* end : {&values.value, &values.upper})
+    *end = std::min(*end, static_cast<double>(pool.in.events + pool.maybe.events));
+  values.lower = std::min(values.lower, static_cast<double>(pool.in.events));
+}
+
 // Lost events can raise a count without limit, and move anything else either way.
 void open_for_gap(Answer& answer, bool is_count) {
   answer.bound = is_count ? Bound::kCertain : Bound::kNone;
   answer.interval.upper = kInfinity;
   if (!is_count) answer.interval.lower = -kInfinity;
+  answer.false_positive_rate.reset();
   if (!answer.ranking) return;
   answer.ranking->unlisted_upper = kInfinity;
   for (RankedKey& ranked : answer.ranking->keys) {
@@ -86,11 +94,13 @@ std::string Answerer::unknowable(const Predicate& filter, Span bucket) const {
   return {};
 }
 
-Answer Answerer::without_values(const Aggregate& aggregate, const SketchSpec& spec,
+Answer Answerer::without_values(const Measure& measure, const SketchSpec& spec,
                                 uint64_t events) const {
   if (events == 0) {
-    if (aggregate.question.measure == Measure::kDistinct) return Answer::of({}, spec.kind->bound);
-    if (aggregate.question.measure == Measure::kTop) return {{}, spec.kind->bound, Ranking(), {}};
+    Answer none = Answer::of({}, spec.kind->bound);
+    if (measure.yields == Yields::kRanking) none.ranking.emplace();
+    if (measure.yields == Yields::kYesOrNo) none.false_positive_rate = 0;
+    if (measure.yields != Yields::kNumber) return none;
     return Answer::null("no event matches; loosen the conditions");
   }
   std::string reason = fmt::format("no event in range had a value for {}{}", spec.field,
@@ -107,45 +117,60 @@ Answer Answerer::without_values(const Aggregate& aggregate, const SketchSpec& sp
   return Answer::null(reason);
 }
 
-Answer Answerer::ask_sketch(const Aggregate& aggregate, size_t slot, const Pool& pool) const {
-  const size_t index = plan_.pools[aggregate.pool].sketches[slot];
-  const SketchSpec& spec = file_.schema().sketches[index];
-  if (slot < pool.lacking_until.size() && pool.lacking_until[slot] != kStartOfTime) {
-    return Answer::null(
-        fmt::format("events before {0} were stored without {1}; ask for ts >= '{0}'",
-                    file_.calendar().literal(pool.lacking_until[slot]), spec.name()));
-  }
-  const std::unique_ptr<Sketch> none = CellMaker(file_.schema(), 0, 0).sketch(index);
-  const Sketch& in = pool.in.slots.empty() ? *none : *pool.in.slots[slot].sketch;
-  const Sketch& maybe = pool.maybe.slots.empty() ? *none : *pool.maybe.slots[slot].sketch;
-  const uint64_t events = pool.in.events + pool.maybe.events;
-  if (in.empty() && maybe.empty()) return without_values(aggregate, spec, events);
+std::string Answerer::incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const {
+  if (slot >= pool.lacking_until.size() || pool.lacking_until[slot] == kStartOfTime) return {};
+  return fmt::format("events before {0} were stored without {1}; ask for ts >= '{0}'",
+                     file_.calendar().literal(pool.lacking_until[slot]), spec.name());
+}
 
-  const double share =
-      pool.maybe.events == 0 ? 0 : pool.expected / static_cast<double>(pool.maybe.events);
-  Answer answer = in.ask(aggregate.question, maybe, share);
-  if (aggregate.question.measure == Measure::kDistinct) {  // No event has two values.
-    Interval& values = answer.interval;
-    for (double* end : {&values.value, &values.upper})
-      *end = std::min(*end, static_cast<double>(events));
-    values.lower = std::min(values.lower, static_cast<double>(pool.in.events));
+Answer Answerer::ask_sketch(const Aggregate& aggregate, std::span<const Pool> pools) const {
+  const SketchSpec& spec = file_.schema().sketches[*aggregate.sketch];
+  const Measure& measure = *aggregate.question.measure;
+  const std::unique_ptr<Sketch> none = CellMaker(file_.schema(), 0, 0).pool(*aggregate.sketch);
+  std::vector<Side> sides;
+  uint64_t events = 0;
+  for (const Tap& tap : aggregate.taps) {
+    const Pool& pool = pools[tap.pool];
+    if (std::string reason = incomplete(pool, tap.slot, spec); !reason.empty()) {
+      return Answer::null(std::move(reason));
+    }
+    const auto sketch = [&](const Heap& heap) -> const Sketch& {
+      return heap.slots.empty() ? *none : *heap.slots[tap.slot].sketch;
+    };
+    sides.push_back({sketch(pool.in), sketch(pool.maybe), pool.share()});
+    events += pool.in.events + pool.maybe.events;
   }
+  if (std::ranges::all_of(sides,
+                          [](const Side& side) { return side.in.empty() && side.maybe.empty(); })) {
+    return without_values(measure, spec, events);
+  }
+
+  Answer answer = sides.size() == 2
+                      ? measure.compare(sides[0], sides[1])
+                      : sides[0].in.ask(aggregate.question, sides[0].maybe, sides[0].share);
+  if (measure.yields == Yields::kCount)
+    limit_to_events(pools[aggregate.taps[0].pool], answer.interval);
   return answer;
 }
 
-Answer Answerer::answer(const Aggregate& aggregate, const Pool& pool, Span bucket) const {
-  const Predicate& filter = plan_.pools[aggregate.pool].filter;
-  if (std::string reason = unknowable(filter, bucket); !reason.empty()) {
-    return Answer::null(std::move(reason));
+Answer Answerer::answer(const Aggregate& aggregate, std::span<const Pool> pools,
+                        Span bucket) const {
+  bool meets_gap = false;
+  for (const Tap& tap : aggregate.taps) {
+    const Predicate& filter = plan_.pools[tap.pool].filter;
+    if (std::string reason = unknowable(filter, bucket); !reason.empty()) {
+      return Answer::null(std::move(reason));
+    }
+    meets_gap = meets_gap || std::ranges::any_of(gaps_, [&](const Gap& gap) {
+                  return asks_about(filter, bucket.overlap(gap.times));
+                });
   }
-  Answer answer = aggregate.slot ? ask_sketch(aggregate, *aggregate.slot, pool) : count(pool);
-  const auto in_range = [&](const Gap& gap) {
-    return asks_about(filter, bucket.overlap(gap.times));
-  };
-  if (std::ranges::none_of(gaps_, in_range)) return answer;
+  const Pool& first = pools[aggregate.taps[0].pool];
+  Answer answer = aggregate.sketch ? ask_sketch(aggregate, pools) : count(first);
+  if (!meets_gap) return answer;
   if (!answer.is_null()) {
-    open_for_gap(answer, !aggregate.slot);
-  } else if (pool.in.events + pool.maybe.events == 0) {
+    open_for_gap(answer, !aggregate.sketch);
+  } else if (first.in.events + first.maybe.events == 0) {
     answer.reason = "no stored event matches, but some may be among the missing";
   }
   return answer;

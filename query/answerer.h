@@ -15,15 +15,17 @@ class Answerer {
   Answerer(Snapshot& file, const Plan& plan, const Segments& segments, Result& result);
 
   // `bucket` is the group's time: all of it, unless the query groups by time.
-  Answer answer(const Aggregate& aggregate, const Pool& pool, Span bucket) const;
+  Answer answer(const Aggregate& aggregate, std::span<const Pool> pools, Span bucket) const;
 
  private:
   // Whether an event within `span` could count towards an aggregate with this filter.
   bool asks_about(const Predicate& filter, Span span) const;
   // Why nothing can be said of this time, or an empty string.
   std::string unknowable(const Predicate& filter, Span bucket) const;
-  Answer ask_sketch(const Aggregate& aggregate, size_t slot, const Pool& pool) const;
-  Answer without_values(const Aggregate& aggregate, const SketchSpec& spec, uint64_t events) const;
+  // Why a pool's sketch does not stand for all of its events, or an empty string.
+  std::string incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const;
+  Answer ask_sketch(const Aggregate& aggregate, std::span<const Pool> pools) const;
+  Answer without_values(const Measure& measure, const SketchSpec& spec, uint64_t events) const;
   std::string expired_reason() const;
 
   Snapshot& file_;

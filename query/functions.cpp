@@ -14,52 +14,24 @@ namespace {
 
 constexpr size_t kUsualTopKeys = 10;
 
-struct Function {
-  std::vector<std::string> spellings;  // Ours first, then those of other systems.
-  Measure measure;
-  size_t least_arguments;
-  size_t most_arguments;
-  std::string_view example;
-};
-
-const std::vector<Function>& functions() {
-  using enum Measure;
-  static const std::vector<Function> table{
-      {{"approx_count_distinct", "uniq", "approx_distinct", "uniqhll12", "uniqcombined"},
-       kDistinct,
-       1,
-       1,
-       "(ip)"},
-      {{"percentile", "quantile", "approx_quantile", "approx_percentile", "percentile_disc",
-        "quantile_disc"},
-       kPercentile,
-       2,
-       2,
-       "(latency_ms, 0.99)"},
-      {{"median"}, kPercentile, 1, 1, "(latency_ms)"},
-      {{"top", "approx_top_k", "topk"}, kTop, 1, 3, "(url, 10)"},
-      {{"sum"}, kSum, 1, 1, "(bytes)"},
-      {{"avg", "mean"}, kAvg, 1, 1, "(bytes)"},
-      {{"min"}, kMin, 1, 1, "(bytes)"},
-      {{"max"}, kMax, 1, 1, "(bytes)"},
-  };
-  return table;
+// The fewest and the most arguments, counting the field.
+std::pair<size_t, size_t> arity(Operands operands) {
+  if (operands == Operands::kNone) return {1, 1};
+  if (operands == Operands::kKeyCount) return {1, 3};
+  return operands == Operands::kTwoConditions ? std::pair(3U, 3U) : std::pair(2U, 2U);
 }
 
-const Function& find_function(const Expression& call) {
-  if (call.text == "approx_count_intersect" || call.text == "approx_count_difference") {
-    call.fail(
-        "a HyperLogLog cannot give an overlap or a difference: the error of each side can dwarf "
-        "it; ask for approx_count_distinct of each side and of both together");
-  }
+const Measure& find_measure(const Expression& call) {
   if (call.text == "uniqexact" || call.text == "count_distinct") {
     call.fail(
         "an exact distinct count needs the events, which are gone; write approx_count_distinct");
   }
-  std::vector<std::string> ours{"count", "count_if"};
-  for (const Function& function : functions()) {
-    if (std::ranges::count(function.spellings, call.text) > 0) return function;
-    ours.push_back(function.spellings[0]);
+  std::vector<std::string> ours{"count", "count_if", "median"};
+  for (const Kind& kind : kinds()) {
+    for (const Measure* measure : kind.measures) {
+      if (std::ranges::count(split(measure->spellings, ' '), call.text) > 0) return *measure;
+      if (std::ranges::count(ours, measure->name()) == 0) ours.emplace_back(measure->name());
+    }
   }
   call.fail(fmt::format("unknown function {}; {}", quote(call.text), suggest(call.text, ours)));
 }
@@ -86,7 +58,20 @@ size_t read_key_count(const Expression& literal) {
   return static_cast<size_t>(*count);
 }
 
-size_t find_sketch(const Expression& call, Measure measure, const std::string& field,
+std::string read_key(const Expression& literal, const Field& field) {
+  if (literal.kind != Expression::kString && literal.kind != Expression::kNumber &&
+      literal.kind != Expression::kBoolean) {
+    literal.fail("expected the value to look for, such as '/cart' or 404");
+  }
+  const FieldType type = field.type.value_or(FieldType::kText);
+  if (auto value = canonical_value(type, literal.text)) return std::move(value->identity);
+  if (is_missing(literal.text))
+    literal.fail("this stands for a missing value, which no sketch holds");
+  literal.fail(fmt::format("expected a value of type {}, as {} has", field_type_name(type),
+                           quote(field.name)));
+}
+
+size_t find_sketch(const Expression& call, const Measure& measure, const std::string& field,
                    const std::string& weight, const Schema& schema) {
   std::string wanted;
   for (const Kind& kind : kinds()) {
@@ -101,9 +86,10 @@ size_t find_sketch(const Expression& call, Measure measure, const std::string& f
   }
   const std::string near = kept.empty() ? "" : fmt::format(" (it has {})", fmt::join(kept, ", "));
   call.fail(printable(fmt::format(
-      "{} needs the sketch {}, which this file lacks{}; keep it for future events with `sketchdb "
+      "{} needs the sketch {}, which this file lacks{}; {}{}keep it for future events with "
+      "`sketchdb "
       "alter FILE --add-sketch {}`",
-      call.text, wanted, near, wanted)));
+      call.text, wanted, near, measure.why_not, measure.why_not.empty() ? "" : "; ", wanted)));
 }
 
 // A name that the file lacks is a slip if it is near one, and otherwise a sketch yet to be added.
@@ -148,27 +134,37 @@ std::optional<Expression> count_condition(const Expression& call, const Names& n
 
 AggregateCall resolve_call(const Expression& call, const Names& names, const Schema& schema) {
   AggregateCall result;
-  if (!call.filter.empty()) result.filter = call.filter[0];
+ std::optional<Expression> filter;
+ if (!call.filter.empty()) filter = call.filter[0];
   if (call.text == "count" || call.text == "count_if" || call.text == "countif") {
-    result.filter = count_condition(call, names, result.filter);
-    return result;
+    result.filters = {count_condition(call, names, filter)};
+ return result;
   }
 
-  const Function& function = find_function(call);
+  const bool median = call.text == "median";
+  const Measure& measure = median ? kPercentile : find_measure(call);
+  const Operands operands = median ? Operands::kNone : measure.operands;
   const std::vector<Expression>& arguments = call.arguments;
-  if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments) {
-    call.fail(fmt::format("write it as {}{}", call.text, function.example));
+  if (const auto [least, most] = arity(operands);
+      arguments.size() < least || arguments.size() > most) {
+    call.fail(
+        fmt::format("write it as {}{}", call.text, median ? "(latency_ms)" : measure.example));
   }
-  result.question.measure = function.measure;
-  if (function.measure == Measure::kPercentile) {
-    result.question.quantile = arguments.size() > 1 ? read_quantile(arguments[1]) : Fraction{1, 2};
+  result.question = {&measure, {1, 2}, kUsualTopKeys};
+  result.filters = {filter};
+  std::string weight;
+  if (operands == Operands::kQuantile) result.question.quantile = read_quantile(arguments[1]);
+  if (operands == Operands::kKeyCount) {
+    if (arguments.size() > 1) result.question.keys = read_key_count(arguments[1]);
+    if (arguments.size() > 2) weight = field_name(arguments[2], names, schema);
   }
-  if (function.measure == Measure::kTop) {
-    result.question.keys = arguments.size() > 1 ? read_key_count(arguments[1]) : kUsualTopKeys;
+  if (operands == Operands::kTwoConditions) {
+    result.filters = {both(arguments[1], filter), both(arguments[2], filter)};
   }
-  const std::string weight = arguments.size() > 2 ? field_name(arguments[2], names, schema) : "";
-  result.sketch =
-      find_sketch(call, function.measure, field_name(arguments[0], names, schema), weight, schema);
+  const std::string field = field_name(arguments[0], names, schema);
+  result.sketch = find_sketch(call, measure, field, weight, schema);
+  if (operands == Operands::kKey)
+    result.question.key = read_key(arguments[1], *schema.find_field(field));
   return result;
 }
 

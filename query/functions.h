@@ -8,7 +8,8 @@ namespace sketchdb {
 struct AggregateCall {
   std::optional<size_t> sketch;  // A place in the schema, or nothing for a count.
   Question question;
-  std::optional<Expression> filter;
+  // One, or one for each of two conditions.
+  std::vector<std::optional<Expression>> filters;
 };
 
 // Throws SqlError, saying what to write instead.

@@ -92,8 +92,7 @@ Datum Groups::evaluate(const Formula& formula, std::string_view key,
 void Groups::emit(const std::string& key, const Group& group) {
   std::vector<Answer> answers;
   for (const Aggregate& aggregate : plan_.aggregates) {
-    const Answer& answer =
-        answers.emplace_back(answerer_.answer(aggregate, group[aggregate.pool], bucket_));
+    const Answer& answer = answers.emplace_back(answerer_.answer(aggregate, group, bucket_));
     values_ += answer.ranking ? answer.ranking->keys.size() : 0;
   }
   GroupRow row{bucket_.from, key == kOverflowTuple, {}};

@@ -96,13 +96,16 @@ class Planner {
     if (plan_.aggregates.size() == kMostAggregates)
       call.fail("a query has at most 1,000 aggregates");
     const AggregateCall resolved = resolve_call(call, names_, schema_);
-    Aggregate aggregate{pool_for(resolved.filter), std::nullopt, resolved.question};
-    if (resolved.sketch) {
-      std::vector<size_t>& sketches = plan_.pools[aggregate.pool].sketches;
-      aggregate.slot = std::ranges::find(sketches, *resolved.sketch) - sketches.begin();
-      if (aggregate.slot == sketches.size()) sketches.push_back(*resolved.sketch);
+    Aggregate aggregate{{}, resolved.sketch, resolved.question};
+    for (const std::optional<Expression>& filter : resolved.filters) {
+      Tap& tap = aggregate.taps.emplace_back(Tap{pool_for(filter), 0});
+      if (!resolved.sketch) continue;
+      std::vector<size_t>& sketches = plan_.pools[tap.pool].sketches;
+      tap.slot =
+          static_cast<size_t>(std::ranges::find(sketches, *resolved.sketch) - sketches.begin());
+      if (tap.slot == sketches.size()) sketches.push_back(*resolved.sketch);
     }
-    plan_.aggregates.push_back(aggregate);
+    plan_.aggregates.push_back(std::move(aggregate));
     return {Formula::kAggregate, plan_.aggregates.size() - 1, 0, 0, {}};
   }
 
@@ -146,7 +149,8 @@ class Planner {
     Formula result{Formula::kArithmetic, 0, 0, expression.text[0], {}};
     for (const Expression& operand : expression.arguments) {
       const Formula& part = result.operands.emplace_back(formula(operand));
-      if (part.is_key() || is_ranking(part)) operand.fail("arithmetic needs an aggregate's number");
+      if (part.is_key() || yields(part, Yields::kRanking) || yields(part, Yields::kYesOrNo))
+        operand.fail("arithmetic needs an aggregate's number");
     }
     return result;
   }
@@ -161,13 +165,15 @@ class Planner {
     size_t count = 0;
     for (const Formula& operand : formula.operands) count += count_likely(operand);
     const SketchSpec* sketch = sketch_of(formula);
-    return count + (sketch && sketch->kind->bound == Bound::k95 ? 1 : 0);
+    return count + (sketch && miss_rate(sketch->kind->bound) > 0 ? 1 : 0);
   }
 
   Formula whole_formula(const Expression& expression) {
     Formula result = formula(expression);
     if (count_likely(result) > 1) {
-      expression.fail("two 95% intervals do not combine into one; ask for each in its own column");
+      expression.fail(
+          "two 95% intervals, or 99% ones, do not combine into one; ask for each in its own "
+          "column");
     }
     return result;
   }
@@ -175,12 +181,11 @@ class Planner {
   const SketchSpec* sketch_of(const Formula& formula) const {
     if (formula.kind != Formula::kAggregate) return nullptr;
     const Aggregate& aggregate = plan_.aggregates[formula.index];
-    if (!aggregate.slot) return nullptr;
-    return &schema_.sketches[plan_.pools[aggregate.pool].sketches[*aggregate.slot]];
+    return aggregate.sketch ? &schema_.sketches[*aggregate.sketch] : nullptr;
   }
 
-  bool is_ranking(const Formula& formula) const {
-    return sketch_of(formula) && plan_.aggregates[formula.index].question.measure == Measure::kTop;
+  bool yields(const Formula& formula, Yields what) const {
+    return sketch_of(formula) && plan_.aggregates[formula.index].question.measure->yields == what;
   }
 
   Column describe(const Formula& formula, std::string name) const {
@@ -200,7 +205,8 @@ class Planner {
       const bool number = type == FieldType::kInt || type == FieldType::kNumber;
       column.shape = number ? Column::kNumber : Column::kText;
     }
-    if (is_ranking(formula)) column.shape = Column::kRanking;
+    if (yields(formula, Yields::kRanking)) column.shape = Column::kRanking;
+    column.yes_or_no = yields(formula, Yields::kYesOrNo);
     if (const SketchSpec* sketch = sketch_of(formula)) {
       const std::string& measured =
           sketch->kind->reads == Reads::kNumber ? sketch->field : sketch->weight;
@@ -222,7 +228,8 @@ class Planner {
                                        : formula(expression));
       place = plan_.formulas.size() - 1;
     }
-    if (is_ranking(plan_.formulas[*place])) expression.fail("a list of keys cannot be compared");
+    if (yields(plan_.formulas[*place], Yields::kRanking))
+      expression.fail("a list of keys cannot be compared");
     return *place;
   }
 
@@ -257,8 +264,14 @@ class Planner {
       if (plan_.formulas[place].kind == Formula::kTime) return std::nullopt;
       return place;
     };
-    plan_.having = {condition,
-                    {place_of, [&](const Expression& at) { return names_.instant(at); }}};
+    const auto is_yes_or_no = [&](const Expression& call) {
+      if (call.kind != Expression::kCall || !is_measured(call)) return false;
+      const Measure* measure = resolve_call(call, names_, schema_).question.measure;
+      return measure != nullptr && measure->yields == Yields::kYesOrNo;
+    };
+    plan_.having = {
+        condition,
+        {place_of, [&](const Expression& at) { return names_.instant(at); }, is_yes_or_no}};
   }
 
   Statement statement_;

@@ -16,9 +16,15 @@ struct PoolPlan {
   std::vector<size_t> sketches;  // Places in the schema.
 };
 
-struct Aggregate {
+// What an aggregate reads of one pool.
+struct Tap {
   size_t pool = 0;
-  std::optional<size_t> slot;  // A place in the pool's sketches, or nothing for a count.
+  size_t slot = 0;  // A place in the pool's sketches.
+};
+
+struct Aggregate {
+  std::vector<Tap> taps;         // One, or one for each of two conditions.
+  std::optional<size_t> sketch;  // A place in the schema, or nothing for a count.
   Question question;
 };
 
@@ -41,7 +47,8 @@ struct Column {
   std::string name;
   Shape shape = kText;
   std::string unit;
-  bool whole = false;  // Its values are counts.
+  bool whole = false;      // Its values are counts.
+  bool yes_or_no = false;  // Its values are 1 and 0.
 };
 
 struct Ordering {

@@ -6,9 +6,13 @@ void Heap::add(uint64_t more_events, std::span<const Slot* const> more, const Po
                const CellMaker& maker) {
   events += more_events;
   for (size_t i = 0; i < more.size(); ++i) {
-    if (i == slots.size()) slots.push_back({maker.sketch(plan.sketches[i]), 0});
+    if (i == slots.size()) slots.push_back({maker.pool(plan.sketches[i]), 0});
     slots[i].merge(*more[i]);
   }
+}
+
+double Pool::share() const {
+  return maybe.events == 0 ? 0 : expected / static_cast<double>(maybe.events);
 }
 
 void Pool::add(const CellHead& cell, Membership membership, std::span<const Slot* const> slots,

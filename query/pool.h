@@ -28,6 +28,9 @@ struct Pool {
   std::vector<Time>
       lacking_until;  // For each sketch, the end of the last bucket folded without it.
 
+  // How much of `maybe` is expected to be in.
+  double share() const;
+
   // `slots` are the cell's, as `plan` lists them.
   void add(const CellHead& cell, Membership membership, std::span<const Slot* const> slots,
            const PoolPlan& plan, const CellMaker& maker);

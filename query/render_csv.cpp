@@ -31,6 +31,7 @@ void add_headings(const Column& column, Line& line) {
   if (column.shape == Column::kRanking) add({"_value"});
   if (column.shape >= Column::kInterval) add({"_lower", "_upper"});
   if (column.shape == Column::kRanking) add({"_unlisted_upper"});
+  if (column.yes_or_no) add({"_false_positive_rate"});
   if (column.shape >= Column::kInterval) add({"_bound", "_reason"});
 }
 
@@ -41,11 +42,14 @@ void add_answer(const Answer& answer, const Column& column, size_t rank, Line& l
                              : ranking || answer.is_null() ? nullptr
                                                            : &answer.interval;
   if (column.shape == Column::kRanking) line.push_back(ranked ? text_field(ranked->key) : "");
+  const auto spell = column.yes_or_no ? yes_or_no : all_digits;
   for (const auto end : {&Interval::value, &Interval::lower, &Interval::upper}) {
-    line.push_back(interval ? all_digits(interval->*end) : "");
+    line.push_back(interval ? spell(interval->*end) : "");
   }
   if (column.shape == Column::kRanking)
     line.push_back(ranking ? all_digits(ranking->unlisted_upper) : "");
+  if (column.yes_or_no)
+    line.push_back(answer.false_positive_rate ? all_digits(*answer.false_positive_rate) : "");
   line.emplace_back(answer.is_null() ? "" : bound_name(answer.bound));
   line.push_back(text_field(answer.reason));
 }

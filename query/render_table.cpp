@@ -58,11 +58,24 @@ Entry interval_entry(const Answer& answer, const Column& column, bool labelled) 
     return {{}, rounded.value, "exact"};
   }
   const bool closed = !rounded.lower.empty() && !rounded.upper.empty();
-  const std::string_view label = !labelled                    ? ""
-                                 : answer.bound == Bound::k95 ? "95% interval "
-                                 : closed                     ? "certainly "
-                                                              : "";
+  const std::string label = !labelled ? ""
+                            : miss_rate(answer.bound) > 0
+                                ? fmt::format("{} interval ", bound_name(answer.bound))
+                            : closed ? "certainly "
+                                     : "";
   return {{}, rounded.value, fmt::format("{}{}", label, span_of(rounded))};
+}
+
+Entry yes_or_no_entry(const Answer& answer) {
+  constexpr double kLeastShown = 1e-6;
+  const std::optional<double> rate = answer.false_positive_rate;
+  std::string bounds = answer.bound == Bound::kNone ? "no bound"
+                       : answer.interval.value == 0 ? "certain"
+                       : !rate                      ? "perhaps only outside the range"
+                       : *rate < kLeastShown
+                           ? "false positive rate under 0.0001%"
+                           : fmt::format("false positive rate {:.3g}%", 100 * *rate);
+  return {{}, yes_or_no(answer.interval.value), std::move(bounds)};
 }
 
 std::vector<Entry> entries_of(const Datum& datum, const Column& column, const Result& result,
@@ -75,6 +88,7 @@ std::vector<Entry> entries_of(const Datum& datum, const Column& column, const Re
   if (!answer) return {{"(overflow)", {}, {}}};
   if (answer->is_null()) return {{{}, "NULL", result.grouped ? "" : answer->reason}};
   if (answer->ranking) return ranking_entries(*answer->ranking, column);
+  if (column.yes_or_no) return {yes_or_no_entry(*answer)};
   return {interval_entry(*answer, column, !result.grouped)};
 }
 
@@ -104,8 +118,9 @@ std::string bounds_heading(const Result& result, size_t column) {
   for (const Row& row : result.rows) {
     const auto* answer = std::get_if<Answer>(&row[column]);
     if (!answer || answer->is_null() || answer->bound == Bound::kExact) continue;
-    if (answer->bound == Bound::k95) return "95% interval";
-    heading = answer->ranking ? "error" : "certain range";
+    if (miss_rate(answer->bound) > 0) return fmt::format("{} interval", bound_name(answer->bound));
+    const bool ranged = !answer->ranking && answer->bound == Bound::kCertain;
+    if (ranged || heading.empty()) heading = ranged ? "certain range" : "error";
   }
   return heading;
 }

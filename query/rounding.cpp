@@ -42,6 +42,10 @@ std::string all_digits(double value) {
   return integer ? fmt::format("{}", static_cast<int64_t>(value)) : fmt::format("{}", value);
 }
 
+std::string yes_or_no(double value) {
+  return !std::isfinite(value) ? "" : value == 0 ? "false" : "true";
+}
+
 std::string readable(double value, std::string_view unit) {
   const double size = std::abs(value);
   if (size >= 1e18 || (size < 1e-9 && size > 0))

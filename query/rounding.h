@@ -10,6 +10,9 @@ namespace sketchdb {
 // The shortest text that reads back as the same double. Empty for an end that is not known.
 std::string all_digits(double value);
 
+// "true" for 1 and "false" for 0. Empty for an end that is not known.
+std::string yes_or_no(double value);
+
 struct Rounded {
   std::string value;
   std::string lower;  // Both ends are empty where they are not known.

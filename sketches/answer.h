@@ -1,4 +1,4 @@
-// What a sketch can be asked, and the value and bounds that it gives back.
+// The value and bounds that a sketch gives back.
 #pragma once
 
 #include <cstdint>
@@ -9,27 +9,12 @@
 
 namespace sketchdb {
 
-enum class Measure : uint8_t { kDistinct, kPercentile, kTop, kSum, kAvg, kMin, kMax };
-
-// A decimal between 0 and 1, kept exact because doubles make 0.55 x 100 into 56 when rounded up.
-struct Fraction {
-  uint64_t numerator = 0;
-  uint64_t denominator = 1;
-
-  // The 1-based rank of this quantile among `count` values: ceil(q * count), at least 1.
-  uint64_t rank_among(uint64_t count) const;
-};
-
-struct Question {
-  Measure measure = Measure::kDistinct;
-  Fraction quantile;  // For kPercentile.
-  size_t keys = 0;    // For kTop.
-};
-
 // How sure an interval is, from the strongest claim to the weakest.
-enum class Bound : uint8_t { kExact, kCertain, k95, kNone };
+enum class Bound : uint8_t { kExact, kCertain, kOneSided, k99, k95, kNone };
 
 std::string_view bound_name(Bound bound);
+// The share of its intervals that may miss.
+double miss_rate(Bound bound);
 
 // An end that is not known is infinite.
 struct Interval {
@@ -52,10 +37,11 @@ struct Ranking {
 };
 
 struct Answer {
-  Interval interval;
+  Interval interval;  // Yes is 1 and no is 0.
   Bound bound = Bound::kExact;
-  std::optional<Ranking> ranking;  // Takes the interval's place for kTop.
-  std::string reason;              // Set when the answer is NULL.
+  std::optional<Ranking> ranking;               // Takes the interval's place for a list of keys.
+  std::string reason;                           // Set when the answer is NULL.
+  std::optional<double> false_positive_rate{};  // Of a one-sided yes, where it is known.
 
   static Answer of(Interval interval, Bound bound) { return {interval, bound, {}, {}}; }
   static Answer null(std::string reason) { return {{}, Bound::kNone, {}, std::move(reason)}; }

@@ -8,8 +8,9 @@
 
 namespace sketchdb {
 
-// What a kind reads of an Item.
-enum class Reads : uint8_t { kIdentity, kText, kNumber };
+// What a kind reads of an Item. A salt keys the hash of kIdentity, but not that of kLookup: a query
+// must find the key again, and has no salt.
+enum class Reads : uint8_t { kIdentity, kLookup, kText, kNumber };
 
 // Row i goes to targets[i], unless its item or weight is missing. Each item's text is padded.
 struct Feed {

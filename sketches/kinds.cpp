@@ -12,29 +12,40 @@ namespace sketchdb {
 namespace {
 
 template <typename T>
-Kind kind(std::string_view name, SizeRange size, std::vector<Measure> measures, Bound bound,
-          Slack slack) {
+Kind kind(std::string_view name, SizeRange size, std::vector<const Measure*> measures, Bound bound,
+          Slack slack, std::string_view system = {}) {
   const auto make = [](const SketchParams& params) -> std::unique_ptr<Sketch> {
     return std::make_unique<T>(params);
   };
-  return {name, size, std::move(measures), bound, slack, T::kReads, T::kTakesWeight, make, fold<T>};
+  // A hash profile is named after the system whose hash it has.
+  const std::string_view hash = system == kDataSketches ? std::string_view() : system;
+  return {name, hash,   size, std::move(measures), bound, slack, system, T::kReads, T::kTakesWeight,
+          make, fold<T>};
 }
 
 }  // namespace
 
-bool Kind::answers(Measure measure) const { return std::ranges::count(measures, measure) > 0; }
+bool Kind::answers(const Measure& measure) const {
+  return std::ranges::count(measures, &measure) > 0;
+}
 
 std::span<const Kind> kinds() {
-  using enum Measure;
   using enum Bound;
   static const std::vector<Kind> table{
-      kind<Hll>("distinct", {"p", 7, 14, 21}, {kDistinct}, k95, Slack::kCommonBytes),
-      kind<Histogram>("histogram", {"scale", 0, 5, 10}, {kPercentile}, kCertain, Slack::kNone),
-      kind<Kll>("quantile", {"k", 8, 200, 65535}, {kPercentile}, k95, Slack::kBoth),
-      kind<TopK>("topk", {"k", 1, 100, 100'000}, {kTop}, kCertain, Slack::kRepeatedRuns),
-      kind<Stats>("stats", {}, {kSum, kAvg, kMin, kMax}, kExact, Slack::kNone),
+      kind<Hll>("distinct", {"p", 7, 14, 21}, {&kDistinct}, k95, Slack::kCommonBytes),
+      kind<Histogram>("histogram", {"scale", 0, 5, 10}, {&kPercentile}, kCertain, Slack::kNone),
+      kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth),
+      kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns),
+      kind<Stats>("stats", {}, {&kSum, &kAvg, &kMin, &kMax}, kExact, Slack::kNone),
   };
   return table;
+}
+
+const Kind* find_kind(std::string_view name, std::string_view hash) {
+  for (const Kind& kind : kinds()) {
+    if (kind.name == name && kind.hash == hash) return &kind;
+  }
+  return nullptr;
 }
 
 }  // namespace sketchdb

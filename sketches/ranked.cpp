@@ -35,6 +35,10 @@ Answer RankedSketch::ask(const Question& question, const Sketch& maybe, double /
   const auto& unsure = static_cast<const RankedSketch&>(maybe);
   const RankedSketch& typical = empty() ? unsure : *this;
   Interval result = typical.at_rank(question.quantile.rank_among(typical.extent_.count));
+  if (bound() == Bound::kNone) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    return Answer::of({result.value, -kInfinity, kInfinity}, Bound::kNone);
+  }
   if (unsure.empty()) return Answer::of(result, bound());
 
   // The unsure values may all lie below the answer, or all above it.

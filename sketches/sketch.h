@@ -5,10 +5,13 @@
 #include <limits>
 #include <string_view>
 
-#include "sketches/answer.h"
 #include "sketches/bytes.h"
+#include "sketches/measure.h"
 
 namespace sketchdb {
+
+// Keys and dimension values past this size are kept as their start and a hash of the whole.
+constexpr size_t kLongestKey = 4096;
 
 // One value, in the forms that the kinds take. The views last only for the call.
 struct Item {
@@ -23,6 +26,7 @@ struct SketchParams {
   uint64_t coin_seed = 0;  // Different for each sketch, so that random errors cancel.
   bool rolled_up = false;  // Such sketches are few, and may keep more.
   size_t expected = 0;     // How many items are likely to come. Only speed depends on it.
+  bool pooled = false;     // It is for one query and will not be stored, so may keep more still.
 };
 
 class Sketch {
@@ -41,6 +45,11 @@ class Sketch {
   // Writes a trimmed sketch. read() fills a new one, or throws Error on impossible bytes.
   virtual void write(ByteWriter& out) const = 0;
   virtual void read(ByteReader& in) = 0;
+
+  // The same in the bytes of the kind's system, if it has one. An import may have another size,
+  // where it can be brought to this one, and is left to be trimmed.
+  virtual void export_to(ByteWriter& out) const { write(out); }
+  virtual void import_from(ByteReader& in) { read(in); }
 
   // Answers over all of this sketch's items and an unknown subset of those in `maybe`, which is
   // expected to be about `share` of them. One of the two sketches must hold an item.

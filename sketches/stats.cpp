@@ -96,10 +96,10 @@ Interval Stats::max_with(const Stats& maybe) const {
 Answer Stats::ask(const Question& question, const Sketch& maybe, double share) const {
   const auto& unsure = static_cast<const Stats&>(maybe);
   const Bound bound = unsure.empty() ? Bound::kExact : Bound::kCertain;
-  if (question.measure == Measure::kMin) return Answer::of(min_with(unsure), bound);
-  if (question.measure == Measure::kMax) return Answer::of(max_with(unsure), bound);
+  if (question.measure == &kMin) return Answer::of(min_with(unsure), bound);
+  if (question.measure == &kMax) return Answer::of(max_with(unsure), bound);
   const Interval result =
-      question.measure == Measure::kSum ? sum_with(unsure, share) : avg_with(unsure, share);
+      question.measure == &kSum ? sum_with(unsure, share) : avg_with(unsure, share);
   if (!std::isfinite(result.value) || !std::isfinite(result.lower) ||
       !std::isfinite(result.upper)) {
     return Answer::null("the sum is too large for a double; min and max can still be asked");

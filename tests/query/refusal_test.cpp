@@ -45,8 +45,6 @@ TEST_CASE("what needs the events is refused") {
              {"SELECT count(DISTINCT(user))", "DISTINCT", "write approx_count_distinct(user)"},
              {"SELECT uniqExact(user)", "uniqExact(user)", "write approx_count_distinct"},
              {"SELECT DISTINCT service", "DISTINCT", "GROUP BY it"},
-             {"SELECT approx_count_intersect(user, status, true)",
-              "approx_count_intersect(user, status, true)", "a HyperLogLog cannot give an overlap"},
              {"SELECT count(*) FROM a x JOIN b", "JOIN", "`sketchdb merge`"},
              {"SELECT count(*) FROM a, b", ",", "joins are not supported"},
              {"SELECT count(*) FROM (SELECT 1)", "SELECT", "subqueries are not supported"},

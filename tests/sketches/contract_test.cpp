@@ -7,18 +7,21 @@ namespace {
 
 void each_kind(void (*check)(const Kind&, Tested)) {
   for (const Kind& kind : kinds()) {
-    INFO(std::string(kind.name));
-    check(kind, Tested(kind.name, std::min(kind.size.usual, 8)));
+    INFO(std::string(kind.name), " ", std::string(kind.hash));
+    check(kind, Tested(kind, std::clamp(8, kind.size.least, kind.size.usual)));
   }
 }
 
-Question question_about(Measure measure) { return {measure, {1, 2}, 5}; }
+Question question_about(const Measure* measure) { return {measure, {1, 2}, 5, "0"}; }
 
 // Every number in the answers to all that the kind can be asked.
 std::vector<double> answers(const Kind& kind, const Tested& sketch) {
   std::vector<double> numbers;
-  for (const Measure measure : kind.measures) {
-    const Answer answer = sketch.ask(question_about(measure));
+  const Tested none = sketch.fresh();
+  for (const Measure* measure : kind.measures) {
+    const Answer answer = measure->compare
+                              ? measure->compare({*sketch, *none}, {*none, *sketch, 0.5})
+                              : sketch.ask(question_about(measure));
     std::vector<RankedKey> parts = answer.ranking.value_or(Ranking()).keys;
     parts.push_back({"", answer.interval});
     for (const auto& [key, weight] : parts)

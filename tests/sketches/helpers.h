@@ -14,14 +14,14 @@ class Tested {
  public:
   Tested(std::string_view kind, int size, uint64_t coin_seed = 1)
       : Tested(kind, {size, kDataSketchesSeed, coin_seed}) {}
-  Tested(std::string_view kind, const SketchParams& params)
-      : kind_(&*std::ranges::find(kinds(), kind, &Kind::name)),
-        params_(params),
-        sketch_(kind_->make(params)) {}
+  Tested(std::string_view kind, const SketchParams& params) : Tested(*find_kind(kind), params) {}
+  Tested(const Kind& kind, int size) : Tested(kind, {size, kDataSketchesSeed, 1}) {}
+  Tested(const Kind& kind, const SketchParams& params)
+      : kind_(&kind), params_(params), sketch_(kind.make(params)) {}
 
   Sketch* operator->() const { return sketch_.get(); }
   Sketch& operator*() const { return *sketch_; }
-  Tested fresh() const { return {kind_->name, params_}; }
+  Tested fresh() const { return {*kind_, params_}; }
 
   // The padding is not zero, as it is not in a line of input.
   void add(std::string_view key, double weight = 1, double number = 0) {
@@ -51,12 +51,27 @@ class Tested {
   }
   Tested reloaded() { return loaded_from(bytes()); }
 
-  Answer ask(const Question& question) const { return sketch_->ask(question, *fresh(), 0); }
-  Interval ask(Measure measure) const { return ask({measure, {}, 0}).interval; }
-  Interval quantile(uint64_t numerator, uint64_t denominator) const {
-    return ask({Measure::kPercentile, {numerator, denominator}, 0}).interval;
+  std::string exported() {
+    sketch_->trim();
+    std::string bytes;
+    ByteWriter out(bytes);
+    sketch_->export_to(out);
+    return bytes;
   }
-  Ranking top(size_t keys) const { return ask({Measure::kTop, {}, keys}).ranking.value(); }
+  Tested imported_from(std::string_view bytes) const {
+    Tested imported = fresh();
+    ByteReader in(bytes);
+    imported->import_from(in);
+    in.finish();
+    return imported;
+  }
+
+  Answer ask(const Question& question) const { return sketch_->ask(question, *fresh(), 0); }
+  Interval ask(const Measure& measure) const { return ask({&measure}).interval; }
+  Interval quantile(uint64_t numerator, uint64_t denominator) const {
+    return ask({&kPercentile, {numerator, denominator}, 0}).interval;
+  }
+  Ranking top(size_t keys) const { return ask({&kTop, {}, keys}).ranking.value(); }
 
  private:
   const Kind* kind_;

@@ -9,8 +9,6 @@
 namespace sketchdb::test {
 namespace {
 
-using enum Measure;
-
 Tested counting(int precision, int from, int to) {
   Tested sketch("distinct", precision);
   sketch.add_range(from, to);
@@ -110,7 +108,7 @@ TEST_CASE("the precision and the hash seed both matter") {
 }
 
 TEST_CASE("items that may be in raise only the upper end of a distinct count") {
-  const Question question{kDistinct, {}, 0};
+  const Question question{&kDistinct, {}, 0};
   const Interval some = counting(14, 0, 100)->ask(question, *counting(14, 60, 300), 0.25).interval;
   CHECK((some.lower == 100 && some.value == 150 && some.upper == 300));
   const Interval none = counting(14, 0, 0)->ask(question, *counting(14, 0, 40), 0.5).interval;

@@ -1,66 +1,72 @@
 #include <doctest/doctest.h>
 
-#include <numeric>
+#include <map>
 
 #include "tests/sketches/helpers.h"
 
 namespace sketchdb::test {
 namespace {
 
-using enum Measure;
+// Some values for certain, and a few that may be in.
+struct Filled {
+  Tested in;
+  Tested maybe = in.fresh();
+  std::vector<double> sure{};
+  std::vector<double> unsure{};
 
-double exact(const Question& question, std::vector<double> numbers) {
-  std::ranges::sort(numbers);
-  const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-  switch (question.measure) {
-    case kPercentile:
-      return numbers[question.quantile.rank_among(numbers.size()) - 1];
-    case kDistinct:
-      return static_cast<double>(std::unique(numbers.begin(), numbers.end()) - numbers.begin());
-    case kSum:
-      return sum;
-    case kAvg:
-      return sum / static_cast<double>(numbers.size());
-    default:
-      return question.measure == kMin ? numbers.front() : numbers.back();
+  Filled(const Kind& kind, Dice& dice) : in(kind, kind.size.usual) {
+    const auto fill = [&](Tested& sketch, std::vector<double>& numbers, size_t count) {
+      const auto least = static_cast<double>(dice.below(40)) - 30;
+      while (numbers.size() < count) {
+        numbers.push_back(least + static_cast<double>(dice.below(20)));
+        sketch.add(std::to_string(numbers.back()), 1, numbers.back());
+      }
+    };
+    fill(in, sure, dice.below(3) * dice.below(15));
+    fill(maybe, unsure, 1 + dice.below(6));
   }
-}
+
+  // With those of the unsure values whose bit is set.
+  ExactValues values(size_t chosen) const {
+    ExactValues values{sure, {}};
+    for (size_t i = 0; i < unsure.size(); ++i) {
+      if ((chosen >> i & 1U) != 0) values.numbers.push_back(unsure[i]);
+    }
+    std::ranges::sort(values.numbers);
+    std::map<std::string, double> counts;
+    for (const double number : values.numbers) ++counts[std::to_string(number)];
+    values.keys.assign(counts.begin(), counts.end());
+    return values;
+  }
+};
 
 // Asks once, and holds the answer against each subset of the values that may be in.
-void check_subsets(const Kind& kind, Measure measure, Dice& dice) {
-  Tested in(kind.name, kind.size.usual);
-  Tested maybe = in.fresh();
-  const auto fill = [&](Tested& sketch, size_t count) {
-    std::vector<double> numbers(count);
-    const auto least = static_cast<double>(dice.below(40)) - 30;
-    for (double& number : numbers) {
-      number = least + static_cast<double>(dice.below(20));
-      sketch.add(std::to_string(number), 1, number);
-    }
-    return numbers;
-  };
-  const std::vector<double> sure = fill(in, dice.below(3) * dice.below(15));
-  const std::vector<double> unsure = fill(maybe, 1 + dice.below(6));
-  const Question question{measure, {dice.below(21), 20}, 0};
-  const Interval answer = in->ask(question, *maybe, dice.unit()).interval;
+void check_subsets(const Kind& kind, const Measure& measure, Dice& dice) {
+  const Filled first(kind, dice);
+  const Filled second(kind, dice);
+  const Question question{&measure,
+                          {dice.below(21), 20},
+                          0,
+                          std::to_string(first.unsure[0] + static_cast<double>(dice.below(2)))};
+  const Side side{*first.in, *first.maybe, dice.unit()};
+  const Interval answer =
+      (measure.compare ? measure.compare(side, {*second.in, *second.maybe, dice.unit()})
+                       : side.in.ask(question, side.maybe, side.share))
+          .interval;
   CHECK(answer.holds(answer.value));
-
-  for (size_t chosen = sure.empty() ? 1 : 0; chosen < size_t{1} << unsure.size(); ++chosen) {
-    std::vector<double> numbers = sure;
-    for (size_t i = 0; i < unsure.size(); ++i) {
-      if ((chosen >> i & 1U) != 0) numbers.push_back(unsure[i]);
-    }
-    CHECK(answer.holds(exact(question, numbers)));
+  for (size_t chosen = first.sure.empty() ? 1 : 0; chosen < size_t{1} << first.unsure.size();
+       ++chosen) {
+    CHECK(answer.holds(measure.exact(question, first.values(chosen), second.values(dice.bits()))));
   }
 }
 
 TEST_CASE("an interval holds for every subset of the values that may be in") {
   Dice dice(1);
   for (const Kind& kind : kinds()) {
-    for (const Measure measure : kind.measures) {
-      INFO(std::string(kind.name), " ", static_cast<int>(measure));
-      for (int round = 0; round < 500 && measure != kTop; ++round)
-        check_subsets(kind, measure, dice);
+    for (const Measure* measure : kind.measures) {
+      INFO(std::string(kind.name), " ", std::string(measure->name()));
+      for (int round = 0; round < 200 && measure->exact; ++round)
+        check_subsets(kind, *measure, dice);
     }
   }
 }
@@ -70,7 +76,7 @@ TEST_CASE("values that may be in move a percentile by no more ranks than they nu
   Tested maybe = in.fresh();
   in.add_range(1, 101);
   maybe.add_range(-5, 5);
-  const Interval median = in->ask({kPercentile, {1, 2}, 0}, *maybe, 0.5).interval;
+  const Interval median = in->ask({&kPercentile, {1, 2}, 0}, *maybe, 0.5).interval;
   CHECK((median.lower == 45 && median.value == 50 && median.upper == 55));
 }
 

@@ -7,8 +7,6 @@
 namespace sketchdb::test {
 namespace {
 
-using enum Measure;
-
 Tested stats_of(std::initializer_list<double> numbers) {
   Tested sketch("stats", 0);
   for (const double number : numbers) sketch.add(number);
@@ -38,17 +36,17 @@ TEST_CASE("a sum is NULL only once it passes the largest double") {
   CHECK(is_exactly(sketch.ask(kSum), 1e308));
   CHECK(is_exactly(sketch.ask(kAvg), 1e308));
   sketch.add(1e308);
-  CHECK(sketch.reloaded().ask({kSum, {}, 0}).is_null());
+  CHECK(sketch.reloaded().ask({&kSum}).is_null());
   CHECK(is_exactly(sketch.ask(kMax), 1e308));
-  for (const Measure measure : {kSum, kAvg}) {
+  for (const Measure* measure : {&kSum, &kAvg}) {
     CHECK(stats_of({0})->ask({measure, {}, 0}, *stats_of({1e308, -1}), 0.5).is_null());
     CHECK(stats_of({0})->ask({measure, {}, 0}, *stats_of({-1e308, 1}), 0.5).is_null());
   }
 }
 
 TEST_CASE("values that may be in widen a sum only as far as their signs allow") {
-  const auto ends = [](Measure measure, std::initializer_list<double> maybe) {
-    const Answer answer = stats_of({10, 20})->ask({measure, {}, 0}, *stats_of(maybe), 0.5);
+  const auto ends = [](const Measure& measure, std::initializer_list<double> maybe) {
+    const Answer answer = stats_of({10, 20})->ask({&measure, {}, 0}, *stats_of(maybe), 0.5);
     CHECK(answer.bound == Bound::kCertain);
     return std::array{answer.interval.lower, answer.interval.value, answer.interval.upper};
   };
@@ -65,7 +63,7 @@ TEST_CASE("an average's bounds hold where the values nearly cancel") {
     const double small = sign * 0.7;
     const double large = -3 * small;
     const Answer answer =
-        stats_of({large})->ask({kAvg, {}, 0}, *stats_of({small, small, small}), 0.5);
+        stats_of({large})->ask({&kAvg, {}, 0}, *stats_of({small, small, small}), 0.5);
     CHECK(answer.interval.holds(std::fma(3, small, large) / 4));
   }
 }

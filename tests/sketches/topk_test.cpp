@@ -108,7 +108,7 @@ TEST_CASE("top-k bounds hold for whole, fractional, negative and huge weights") 
     check_holds(in.top(5), sure);
     check_holds(in.top(10'000), sure);
     CHECK(in.reloaded().top(k).unlisted_upper <= total / (k + 1) * 1.000001);
-    const Ranking either = *in->ask({Measure::kTop, {}, 50}, *maybe, 0.5).ranking;
+    const Ranking either = *in->ask({&kTop, {}, 50}, *maybe, 0.5).ranking;
     for (const Weights& truth : {sure, some, all}) check_holds(either, truth);
   }
 }
@@ -143,7 +143,7 @@ TEST_CASE("a zero weight lists no key, and a negative one lowers every lower bou
 TEST_CASE("weights past the largest double give NULL") {
   Tested sketch = topk_of(1, {{"a", 1e308}, {"b", 1e308}});
   for (const char* key : {"a", "b", "c"}) sketch.add(key, 1e308);
-  CHECK(sketch.reloaded().ask({Measure::kTop, {}, 1}).is_null());
+  CHECK(sketch.reloaded().ask({&kTop, {}, 1}).is_null());
 }
 
 TEST_CASE("a stored key without weight is refused") {

@@ -43,7 +43,7 @@ void obey(const std::string& command, Tested& sketch) {
   } else if (command == "write") {
     std::cout << hex(sketch.bytes()) << '\n';
   } else if (command == "count") {
-    print(sketch.ask(Measure::kDistinct));
+    print(sketch.ask(kDistinct));
   } else if (command == "quantile") {
     print(sketch.quantile(std::stoull(next_word()), 100));
   } else {
