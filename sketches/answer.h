@@ -26,6 +26,10 @@ struct Interval {
   bool holds(double truth) const { return lower <= truth && truth <= upper; }
 };
 
+// A count that can only grow with more items: from that of the `sure` ones to that of `all`, and
+// expected `share` of the way.
+Interval count_between(const Interval& sure, const Interval& all, double share);
+
 struct RankedKey {
   std::string key;
   Interval weight;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sketches/error.h"
 
@@ -89,6 +90,13 @@ class ByteReader {
   template <typename T>
   T get() {
     return load<T>(bytes(sizeof(T)).data());
+  }
+  // Allocates only what the bytes back.
+  template <typename T>
+  void get_all(uint32_t count, std::vector<T>& values) {
+    const std::string_view taken = bytes(count * sizeof(T));
+    values.resize(count);
+    taken.copy(reinterpret_cast<char*>(values.data()), taken.size());
   }
   uint64_t varint() {
     uint64_t value = 0;

@@ -112,9 +112,7 @@ Answer Hll::ask(const Question& /*question*/, const Sketch& maybe, double share)
   if (!maybe.empty()) {
     pool.merge(maybe);
     pool.trim();
-    const Interval all = pool.estimate();
-    count.value += std::round(share * std::max(0.0, all.value - count.value));
-    count.upper = std::max(count.upper, all.upper);
+    count = count_between(count, pool.estimate(), share);
   }
   return Answer::of(count, Bound::k95);
 }

@@ -65,10 +65,8 @@ SKETCHDB_VECTORISED uint8_t unpack(const char* packed, size_t pairs, uint8_t lea
   return largest;
 }
 
-void read_coupons(ByteReader& in, size_t count, std::vector<uint32_t>& coupons) {
-  const std::string_view bytes = in.bytes(count * sizeof(uint32_t));
-  coupons.resize(count);
-  bytes.copy(reinterpret_cast<char*>(coupons.data()), bytes.size());
+void read_coupons(ByteReader& in, uint32_t count, std::vector<uint32_t>& coupons) {
+  in.get_all(count, coupons);
   require(std::all_of(coupons.begin(), coupons.end(), coupon_value), "a coupon has no value");
 }
 

@@ -9,6 +9,9 @@
 
 namespace sketchdb {
 
+// Doubles count exactly up to here.
+constexpr uint64_t kLargestCount = uint64_t{1} << 53U;
+
 struct Extent {
   uint64_t count = 0;
   double min = std::numeric_limits<double>::infinity();

@@ -75,17 +75,23 @@ void finish(int64_t* keys, size_t count) {
   std::ranges::copy(std::array{third, second, first}, keys + count - 3);
 }
 
-}  // namespace
-
-void sort_numbers(std::span<double> numbers) {
+// A hash has no sign bit, and so is its own key.
+template <typename T>
+void sort_bits(std::span<T> values) {
   constexpr size_t kGuards = 4;
-  const size_t count = numbers.size();
+  const size_t count = values.size();
   const auto memory = std::make_unique_for_overwrite<int64_t[]>(kGuards + 2 * count);
   int64_t* const keys = std::fill_n(memory.get(), kGuards, INT64_MIN);
-  for (size_t i = 0; i < count; ++i) keys[i] = flip(std::bit_cast<int64_t>(numbers[i]));
+  for (size_t i = 0; i < count; ++i) keys[i] = flip(std::bit_cast<int64_t>(values[i]));
   if (count > kLargestBucket) deal({keys, count}, keys + count);
   finish(keys, count);
-  for (size_t i = 0; i < count; ++i) numbers[i] = std::bit_cast<double>(flip(keys[i]));
+  for (size_t i = 0; i < count; ++i) values[i] = std::bit_cast<T>(flip(keys[i]));
 }
+
+}  // namespace
+
+void sort_numbers(std::span<double> numbers) { sort_bits(numbers); }
+
+void sort_hashes(std::span<uint64_t> hashes) { sort_bits(hashes); }
 
 }  // namespace sketchdb
