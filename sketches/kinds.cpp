@@ -6,6 +6,7 @@
 #include "sketches/hll.h"
 #include "sketches/kll.h"
 #include "sketches/stats.h"
+#include "sketches/theta.h"
 #include "sketches/topk.h"
 
 namespace sketchdb {
@@ -37,6 +38,8 @@ std::span<const Kind> kinds() {
       kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth),
       kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns),
       kind<Stats>("stats", {}, {&kSum, &kAvg, &kMin, &kMax}, kExact, Slack::kNone),
+      kind<Theta>("set", {"k", 16, 4096, 1 << 20}, {&kDistinct, &kIntersect, &kDifference}, k95,
+                  Slack::kNone, kDataSketches),
   };
   return table;
 }
