@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sketches/frequency.h"
 #include "sketches/histogram.h"
 #include "sketches/hll.h"
 #include "sketches/kll.h"
@@ -40,6 +41,7 @@ std::span<const Kind> kinds() {
       kind<Stats>("stats", {}, {&kSum, &kAvg, &kMin, &kMax}, kExact, Slack::kNone),
       kind<Theta>("set", {"k", 16, 4096, 1 << 20}, {&kDistinct, &kIntersect, &kDifference}, k95,
                   Slack::kNone, kDataSketches),
+      kind<Frequency>("frequency", {}, {&kFrequency}, k99, Slack::kCommonBytes),
   };
   return table;
 }
