@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sketches/bloom.h"
 #include "sketches/frequency.h"
 #include "sketches/histogram.h"
 #include "sketches/hll.h"
@@ -42,6 +43,8 @@ std::span<const Kind> kinds() {
       kind<Theta>("set", {"k", 16, 4096, 1 << 20}, {&kDistinct, &kIntersect, &kDifference}, k95,
                   Slack::kNone, kDataSketches),
       kind<Frequency>("frequency", {}, {&kFrequency}, k99, Slack::kCommonBytes),
+      kind<Bloom>("bloom", {"keys", 16, 100'000, 10'000'000}, {&kMightContain}, kOneSided,
+                  Slack::kCommonBytes, kDataSketches),
   };
   return table;
 }
