@@ -8,6 +8,7 @@
 #include "sketches/hll.h"
 #include "sketches/kll.h"
 #include "sketches/stats.h"
+#include "sketches/tdigest.h"
 #include "sketches/theta.h"
 #include "sketches/topk.h"
 
@@ -45,6 +46,8 @@ std::span<const Kind> kinds() {
       kind<Frequency>("frequency", {}, {&kFrequency}, k99, Slack::kCommonBytes),
       kind<Bloom>("bloom", {"keys", 16, 100'000, 10'000'000}, {&kMightContain}, kOneSided,
                   Slack::kCommonBytes, kDataSketches),
+      kind<TDigest>("tdigest", {"k", 10, 200, 10'000}, {&kPercentile}, kNone, Slack::kBoth,
+                    kDataSketches),
   };
   return table;
 }
