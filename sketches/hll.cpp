@@ -1,14 +1,14 @@
 #include "sketches/hll.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "sketches/count_bytes.h"
 #include "sketches/growth.h"
-#include "sketches/hash.h"
 #include "sketches/hll_estimate.h"
-#include "sketches/hll_image.h"
 #include "sketches/vectorised.h"
 
 namespace sketchdb {
@@ -16,13 +16,6 @@ namespace {
 
 SKETCHDB_VECTORISED void keep_maxima(uint8_t* into, const uint8_t* from, size_t count) {
   for (size_t i = 0; i < count; ++i) into[i] = std::max(into[i], from[i]);
-}
-
-void raise_registers(std::span<uint8_t> registers, std::span<const uint32_t> coupons) {
-  for (const uint32_t coupon : coupons) {
-    uint8_t& value = registers[coupon & (registers.size() - 1)];
-    value = std::max(value, coupon_value(coupon));
-  }
 }
 
 // A coupon's low bits are a hash already, so a sparse table finds repeats faster than a sort.
@@ -43,13 +36,6 @@ void Hll::add(const Item& item, double /*weight*/) {
   const Hash128 hash = murmur3(item.identity, seed_);
   const auto value = static_cast<uint32_t>(std::countl_zero(hash.h2 | 2U)) + 1;
   add_coupon(make_coupon(value, static_cast<uint32_t>(hash.h1)));
-}
-
-inline void Hll::add_coupon(uint32_t coupon) {
-  if (registers_.empty() && coupons_.size() == coupons_.capacity()) [[unlikely]]
-    make_room();
-  if (!registers_.empty()) return raise_registers(registers_, {&coupon, 1});
-  coupons_.push_back(coupon);
 }
 
 void Hll::make_room() {
@@ -98,7 +84,41 @@ void Hll::write(ByteWriter& out) const {
   write_dense_image(precision_, registers_, out);
 }
 
-void Hll::read(ByteReader& in) { read_hll_image(precision_, in, coupons_, registers_); }
+void Hll::read(ByteReader& in) {
+  require(read_hll_image(in, coupons_, registers_) == precision(),
+          "the HyperLogLog has another precision");
+  require(coupons_.size() <= most_coupons(), "the HyperLogLog has too many coupons");
+}
+
+void Hll::import_from(ByteReader& in) {
+  std::vector<uint8_t> values;
+  const unsigned theirs = read_hll_image(in, coupons_, values);
+  if (values.empty()) return;  // Coupons fit any precision.
+  require_precision(theirs);
+  add_registers(values);
+}
+
+void Hll::require_precision(unsigned theirs) const {
+  if (theirs >= precision()) return;
+  throw Error(
+      fmt::format("it has 2^{0} registers, too few to merge with the column's 2^{1}; declare the "
+                  "column with the size {0}",
+                  theirs, precision()));
+}
+
+void Hll::add_registers(std::span<const uint8_t> values) {
+  if (std::ranges::max(values) == 0) return;
+  make_dense();
+  for (size_t at = 0; at < values.size(); at += register_count())
+    keep_maxima(registers_.data(), &values[at], register_count());
+}
+
+std::vector<uint8_t> Hll::registers() const {
+  std::vector<uint8_t> values = registers_;
+  values.resize(register_count());
+  raise_registers(values, coupons_);
+  return values;
+}
 
 Interval Hll::estimate() const {
   return registers_.empty() ? estimate_from_coupons(coupons_.size())

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sketches/hash.h"
 #include "sketches/hll_estimate.h"
 #include "sketches/vectorised.h"
 
@@ -10,6 +11,7 @@ namespace sketchdb {
 namespace {
 
 enum Mode : uint8_t { kList, kSet, kDense };
+enum Type : uint8_t { kFourBits, kSixBits, kEightBits };
 constexpr std::array<uint8_t, 3> kPreambleWords{2, 3, 10};
 constexpr uint8_t kSerialVersion = 1;
 constexpr uint8_t kFamily = 7;
@@ -27,7 +29,7 @@ struct Preamble {
   uint8_t log_table;
   uint8_t flags;
   uint8_t count_or_least;  // A list's length, or the least of the dense registers.
-  uint8_t mode;
+  uint8_t mode_and_type;
 };
 
 // Readers rebuild a hash table of the stated size, which must stay under three quarters full.
@@ -65,24 +67,45 @@ SKETCHDB_VECTORISED uint8_t unpack(const char* packed, size_t pairs, uint8_t lea
   return largest;
 }
 
-void read_coupons(ByteReader& in, uint32_t count, std::vector<uint32_t>& coupons) {
-  in.get_all(count, coupons);
+// An updatable image has its whole table, with zeros in the vacant places.
+void read_coupons(const Preamble& preamble, ByteReader& in, uint32_t count,
+                  std::vector<uint32_t>& coupons) {
+  if ((preamble.flags & kCompact) != 0) {
+    in.get_all(count, coupons);
+  } else {
+    require(preamble.log_table <= kCouponHashBits, "the table of coupons is too large");
+    // One without exceptions states no size for their empty table.
+    in.get_all(preamble.log_table == 0 ? static_cast<uint32_t>(in.remaining() / 4)
+                                       : 1U << preamble.log_table,
+               coupons);
+    std::erase(coupons, 0);
+    require(coupons.size() == count, "the coupons are miscounted");
+  }
   require(std::all_of(coupons.begin(), coupons.end(), coupon_value), "a coupon has no value");
 }
 
 void read_registers(const Preamble& preamble, ByteReader& in, std::vector<uint8_t>& registers) {
+  constexpr const char* kTooLarge = "a register is over 63";
   in.bytes(3 * sizeof(double) + sizeof(uint32_t));  // All of it follows from the registers.
   const auto exception_count = in.get<uint32_t>();
-  const size_t pairs = size_t{1} << (preamble.precision - 1U);
-  const std::string_view packed = in.bytes(pairs);
-  registers.resize(2 * pairs);
-  const uint8_t largest = unpack(packed.data(), pairs, preamble.count_or_least, registers.data());
-  require(std::max(largest, preamble.count_or_least) <= kLargestRegister, "a register is over 63");
-  std::vector<uint32_t> exceptions;
-  read_coupons(in, exception_count, exceptions);
-  for (const uint32_t exception : exceptions) {
-    registers[exception & (registers.size() - 1)] = coupon_value(exception);
+  const uint32_t count = 1U << preamble.precision;
+  const unsigned type = preamble.mode_and_type >> 2U;
+  if (type == kEightBits) {
+    in.get_all(count, registers);
+    return require(std::ranges::max(registers) <= kLargestRegister, kTooLarge);
   }
+  ByteReader packed(in.bytes(type == kSixBits ? count / 4 * 3 + 1 : count / 2));
+  registers.resize(count);
+  if (type == kSixBits) return read_six_bit_registers(packed, registers);
+
+  const uint8_t least = preamble.count_or_least;
+  const uint8_t largest =
+      unpack(packed.bytes(count / 2).data(), count / 2, least, registers.data());
+  require(std::max(largest, least) <= kLargestRegister, kTooLarge);
+  std::vector<uint32_t> exceptions;
+  read_coupons(preamble, in, exception_count, exceptions);
+  for (const uint32_t exception : exceptions)
+    registers[exception & (count - 1)] = coupon_value(exception);
 }
 
 }  // namespace
@@ -126,17 +149,37 @@ void write_dense_image(int precision, std::span<const uint8_t> registers, ByteWr
   out.put_all<uint32_t>(exceptions);
 }
 
-void read_hll_image(int precision, ByteReader& in, std::vector<uint32_t>& coupons,
-                    std::vector<uint8_t>& registers) {
+unsigned read_hll_image(ByteReader& in, std::vector<uint32_t>& coupons,
+                        std::vector<uint8_t>& registers) {
   const auto preamble = in.get<Preamble>();
-  require(preamble.family == kFamily && preamble.serial_version == kSerialVersion,
+  const unsigned mode = preamble.mode_and_type & 3U;
+  require(preamble.family == kFamily && preamble.serial_version == kSerialVersion &&
+              mode <= kDense && preamble.words == kPreambleWords[mode] &&
+              preamble.mode_and_type >> 2U <= kEightBits && preamble.precision >= 4 &&
+              preamble.precision <= 21,
           "not a HyperLogLog image");
-  require(preamble.mode <= kDense && preamble.words == kPreambleWords[preamble.mode] &&
-              (preamble.flags & kCompact) != 0,
-          "not a compact HLL_4 image");
-  require(preamble.precision == precision, "the HyperLogLog has another precision");
-  if (preamble.mode == kDense) return read_registers(preamble, in, registers);
-  read_coupons(in, preamble.mode == kList ? preamble.count_or_least : in.get<uint32_t>(), coupons);
+  if (mode == kDense) {
+    read_registers(preamble, in, registers);
+  } else {
+    read_coupons(preamble, in, mode == kList ? preamble.count_or_least : in.get<uint32_t>(),
+                 coupons);
+  }
+  return preamble.precision;
+}
+
+void write_six_bit_registers(std::span<const uint8_t> registers, ByteWriter& out) {
+  for (size_t at = 0; at < registers.size(); at += 4) {
+    uint32_t four = 0;
+    for (unsigned i = 0; i < 4; ++i) four |= uint32_t{registers[at + i]} << 6 * i;
+    std::memcpy(out.extend(3), &four, 3);
+  }
+}
+
+void read_six_bit_registers(ByteReader& in, std::span<uint8_t> registers) {
+  for (size_t at = 0; at < registers.size(); at += 4) {
+    const uint64_t four = load_short(in.bytes(3).data(), 3);
+    for (unsigned i = 0; i < 4; ++i) registers[at + i] = static_cast<uint8_t>(four >> 6 * i & 63U);
+  }
 }
 
 }  // namespace sketchdb

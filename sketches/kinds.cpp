@@ -36,10 +36,12 @@ bool Kind::answers(const Measure& measure) const {
 std::span<const Kind> kinds() {
   using enum Bound;
   static const std::vector<Kind> table{
-      kind<Hll>("distinct", {"p", 7, 14, 21}, {&kDistinct}, k95, Slack::kCommonBytes),
+      kind<Hll>("distinct", {"p", 7, 14, 21}, {&kDistinct}, k95, Slack::kCommonBytes,
+                kDataSketches),
       kind<Histogram>("histogram", {"scale", 0, 5, 10}, {&kPercentile}, kCertain, Slack::kNone),
-      kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth),
-      kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns),
+      kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth, kDataSketches),
+      kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns,
+                 kDataSketches),
       kind<Stats>("stats", {}, {&kSum, &kAvg, &kMin, &kMax}, kExact, Slack::kNone),
       kind<Theta>("set", {"k", 16, 4096, 1 << 20}, {&kDistinct, &kIntersect, &kDifference}, k95,
                   Slack::kNone, kDataSketches),

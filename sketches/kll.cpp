@@ -38,6 +38,17 @@ uint64_t shrink(uint64_t k, size_t depth) {
   return depth <= kDeepestStep ? step(k, depth) : step(step(k, depth / 2), depth - depth / 2);
 }
 
+// Only its length says what an image holds. Integers read as numbers that no measurement gives.
+double read_number(ByteReader& in, bool foreign, bool short_items) {
+  if (!foreign) return in.get<double>();
+  const auto checked = [](auto number) {
+    require(std::isnormal(number) || number == 0,
+            "the KLL sketch holds neither doubles nor floats, or holds an infinity");
+    return double{number};
+  };
+  return short_items ? checked(in.get<float>()) : checked(in.get<double>());
+}
+
 void sort_level(std::vector<double>& items) {
   if (!std::ranges::is_sorted(items)) sort_numbers(items);
 }
@@ -150,7 +161,7 @@ Interval Kll::locate(uint64_t rank) const {
           slack <= extent_.count - rank ? at(rank + slack) : extent_.max};
 }
 
-void Kll::write(ByteWriter& out) const {
+void Kll::export_to(ByteWriter& out) const {
   const bool single = extent_.count == 1;
   const uint8_t flags = empty() ? kEmpty : single ? kSingleItem : 0;
   out.put(Preamble{static_cast<uint8_t>(flags == 0 ? 5 : 2), static_cast<uint8_t>(single ? 2 : 1),
@@ -169,49 +180,74 @@ void Kll::write(ByteWriter& out) const {
   out.put(extent_.min);
   out.put(extent_.max);
   for (const auto& items : levels_) out.put_all<double>(items);
+}
 
-  // The image ends here; it has no field for these.
+void Kll::write(ByteWriter& out) const {
+  export_to(out);
+  if (extent_.count <= 1) return;
+  // The image has no field for these.
   out.put(variance_);
   out.varint(worst_case_);
 }
 
 void Kll::read(ByteReader& in) {
-  const auto preamble = in.get<Preamble>();
-  const bool single = (preamble.flags & kSingleItem) != 0;
-  require(preamble.family == kFamily && preamble.serial_version == (single ? 2 : 1) &&
-              preamble.narrowest_level == kNarrowestLevel,
-          "not a KLL image");
-  require(preamble.k == k_, "the KLL sketch has another k");
-  if ((preamble.flags & kEmpty) != 0) return;
-  if (single) {
-    add({{}, {}, in.get<double>()}, 1);
-    return extent_.verify();
-  }
-  read_levels(in);
+  read_image(in, false);
+  if (extent_.count <= 1) return;
   variance_ = in.get<double>();
   worst_case_ = in.varint();
   require(variance_ >= 0 && variance_ < 0x1p120, "the KLL variance is impossible");
 }
 
-void Kll::read_levels(ByteReader& in) {
+void Kll::import_from(ByteReader& in) {
+  Kll theirs({std::max<int>(kNarrowestLevel, ByteReader(in).get<Preamble>().k)});
+  theirs.read_image(in, true);
+  if (theirs.levels_.size() > 1) {
+    // Its compactions are not recorded, so it gets the rank error that DataSketches states for it.
+    const double slack =
+        2.296 / std::pow(theirs.least_k_, 0.9723) * static_cast<double>(theirs.extent_.count);
+    theirs.variance_ = std::pow(std::ceil(slack + 1) / kAzuma95, 2);
+    theirs.worst_case_ = theirs.extent_.count;
+  }
+  merge(theirs);
+}
+
+void Kll::read_image(ByteReader& in, bool foreign) {
+  const auto preamble = in.get<Preamble>();
+  const bool single = (preamble.flags & kSingleItem) != 0;
+  require(preamble.family == kFamily && preamble.serial_version == (single ? 2 : 1) &&
+              preamble.narrowest_level == kNarrowestLevel,
+          "not a compact KLL image");
+  require(preamble.k == k_, "the KLL sketch has another k");
+  if ((preamble.flags & kEmpty) != 0) return;
+  if (!single) return read_levels(in, foreign);
+  add({{}, {}, read_number(in, foreign, in.remaining() == sizeof(float))}, 1);
+  extent_.verify();
+}
+
+void Kll::read_levels(ByteReader& in, bool foreign) {
   extent_.count = in.get<uint64_t>();
   least_k_ = in.get<uint16_t>();
   const auto level_count = static_cast<uint8_t>(in.get<uint16_t>());
+  require(least_k_ >= kNarrowestLevel && extent_.count <= kLargestCount,
+          "the KLL header is impossible");
   require(level_count >= 1 && level_count <= kMostLevels, "the KLL level count is impossible");
   levels_.resize(level_count);
   std::vector<size_t> starts(level_count);
   for (size_t& start : starts) start = in.get<uint32_t>();
   starts.push_back(capacity());
   require(std::is_sorted(starts.begin(), starts.end()), "the KLL levels overlap");
-  extent_.min = in.get<double>();
-  extent_.max = in.get<double>();
+  const size_t numbers = 2 + starts.back() - starts[0];
+  const bool short_items = in.remaining() == numbers * sizeof(float);
+  require(in.remaining() >= numbers * sizeof(float), "the bytes end too early");
+  extent_.min = read_number(in, foreign, short_items);
+  extent_.max = read_number(in, foreign, short_items);
   extent_.verify();
 
   __uint128_t weight = 0;
   for (size_t level = 0; level < level_count; ++level) {
     levels_[level].resize(starts[level + 1] - starts[level]);
     for (double& value : levels_[level]) {
-      value = in.get<double>();
+      value = read_number(in, foreign, short_items);
       require(value >= extent_.min && value <= extent_.max, "a KLL item lies past the extremes");
     }
     weight += __uint128_t{levels_[level].size()} << level;

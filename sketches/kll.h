@@ -24,6 +24,8 @@ class Kll final : public RankedSketch {
   [[gnu::noinline]] void trim() override;
   void write(ByteWriter& out) const override;
   void read(ByteReader& in) override;
+  void export_to(ByteWriter& out) const override;
+  void import_from(ByteReader& in) override;
   size_t memory() const override;
 
  private:
@@ -33,7 +35,8 @@ class Kll final : public RankedSketch {
   size_t capacity() const;
   size_t retained() const;
   void compact(size_t level);
-  void read_levels(ByteReader& in);
+  void read_image(ByteReader& in, bool foreign);
+  void read_levels(ByteReader& in, bool foreign);
 
   uint16_t k_;
   uint16_t least_k_;  // Of all that compacted into this; DataSketches' own bound needs it.

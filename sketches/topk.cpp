@@ -138,7 +138,7 @@ Answer TopK::ask(const Question& question, const Sketch& maybe, double share) co
   return {{}, Bound::kCertain, std::move(ranking), {}};
 }
 
-void TopK::write(ByteWriter& out) const {
+void TopK::write_image(ByteWriter& out) const {
   // DataSketches keeps its table at most three quarters full.
   const auto log_table = static_cast<uint8_t>(std::max<size_t>(3, std::bit_width(k_ * 4 / 3)));
   out.put(Preamble{static_cast<uint8_t>(used_ ? 4 : 1), 1, kFamily, log_table, log_table,
@@ -159,8 +159,18 @@ void TopK::write(ByteWriter& out) const {
     at += listed.size;
   }
   out.retract(kKeyPadding);
+}
 
-  // The image ends here. It has one error for all keys; ours follow, each no larger.
+void TopK::export_to(ByteWriter& out) const {
+  require(whole() && debt_ == 0,
+          "DataSketches counts only whole, positive weights, and this sketch has others");
+  write_image(out);
+}
+
+void TopK::write(ByteWriter& out) const {
+  write_image(out);
+  if (!used_) return;
+  // The image has one error for all keys; ours follow, each no larger.
   out.put(whole());
   if (whole()) {
     out.varint(counter(debt_));
@@ -171,7 +181,7 @@ void TopK::write(ByteWriter& out) const {
   for (const Entry& listed : counts_.entries()) out.put(std::array{listed.seen, listed.excess});
 }
 
-void TopK::read(ByteReader& in) {
+void TopK::import_from(ByteReader& in) {
   const auto preamble = in.get<Preamble>();
   require(preamble.family == kFamily && preamble.serial_version == 1, "not a frequent-items image");
   used_ = (preamble.flags & kEmpty) == 0;
@@ -186,8 +196,14 @@ void TopK::read(ByteReader& in) {
     const std::string_view key = in.bytes(in.get<uint32_t>());
     const auto excess = static_cast<double>(counters.get<uint64_t>());
     require(excess > 0, kImpossibleWeight);
-    counts_.add(key, KeyStart::of(key), 0, excess);
+    require(key.size() <= kLongestKey, "a key is longer than 4,096 bytes");
+    if (!key.empty()) counts_.add(key, KeyStart::of(key), excess, excess);
   }
+}
+
+void TopK::read(ByteReader& in) {
+  import_from(in);
+  if (!used_) return;
 
   fractional_ = in.get<uint8_t>() == 0;
   if (!fractional_) {

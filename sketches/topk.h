@@ -24,6 +24,8 @@ class TopK final : public Sketch {
   [[gnu::noinline]] void trim() override;
   void write(ByteWriter& out) const override;
   void read(ByteReader& in) override;
+  void export_to(ByteWriter& out) const override;
+  void import_from(ByteReader& in) override;
   Answer ask(const Question& question, const Sketch& maybe, double share) const override;
   bool empty() const override { return !used_; }
   size_t memory() const override;
@@ -32,6 +34,7 @@ class TopK final : public Sketch {
   using Entry = KeyCounts::Entry;
 
   [[gnu::noinline]] void make_room();
+  void write_image(ByteWriter& out) const;
   // Drops all but at most k keys.
   void purge();
   // Whether every weight so far is a whole number that doubles add exactly.

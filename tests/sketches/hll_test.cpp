@@ -94,7 +94,7 @@ TEST_CASE("registers of every value survive the four-bit image") {
     ByteReader in(bytes);
     std::vector<uint32_t> coupons;
     std::vector<uint8_t> read;
-    read_hll_image(7, in, coupons, read);
+    read_hll_image(in, coupons, read);
     CHECK(read == registers);
   }
 }

@@ -148,13 +148,15 @@ def test_both_estimate_alike_from_the_same_registers(tool):
         assert float(answer.split()[0]) == pytest.approx(theirs, rel=0.01)
 
 
-def test_their_other_hll_forms_are_refused(tool):
-    for image, fault in [
-        (their_hll(12, range(999)).serialize_updatable(), "not a compact HLL_4 image"),
-        (fill(ds.hll_sketch(12, ds.tgt_hll_type.HLL_8), range(999)).serialize_compact(), "HLL_4"),
-        (their_hll(13, range(999)).serialize_compact(), "another precision"),
+def test_their_other_hll_forms_are_read_but_not_another_precision(tool, stored):
+    ours = stored("distinct", 12, map(key, range(999)))
+    for image in [
+        their_hll(12, range(999)).serialize_updatable(),
+        fill(ds.hll_sketch(12, ds.tgt_hll_type.HLL_8), range(999)).serialize_compact(),
     ]:
-        assert fault in tool("distinct", 12, [f"merge {image.hex()}"], status=1)
+        assert stored("distinct", 12, [f"merge {image.hex()}"]) == ours
+    finer = their_hll(13, range(999)).serialize_compact()
+    assert "another precision" in tool("distinct", 12, [f"merge {finer.hex()}"], status=1)
 
 
 def numbers(count, seed=1):
