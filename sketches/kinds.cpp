@@ -6,6 +6,7 @@
 #include "sketches/frequency.h"
 #include "sketches/histogram.h"
 #include "sketches/hll.h"
+#include "sketches/hll_redis.h"
 #include "sketches/kll.h"
 #include "sketches/stats.h"
 #include "sketches/tdigest.h"
@@ -38,6 +39,8 @@ std::span<const Kind> kinds() {
   static const std::vector<Kind> table{
       kind<Hll>("distinct", {"p", 7, 14, 21}, {&kDistinct}, k95, Slack::kCommonBytes,
                 kDataSketches),
+      kind<RedisHll>("distinct", {"p", 14, 14, 14}, {&kDistinct}, k95, Slack::kCommonBytes,
+                     "redis"),
       kind<Histogram>("histogram", {"scale", 0, 5, 10}, {&kPercentile}, kCertain, Slack::kNone),
       kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth, kDataSketches),
       kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns,
