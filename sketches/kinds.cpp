@@ -6,6 +6,7 @@
 #include "sketches/frequency.h"
 #include "sketches/histogram.h"
 #include "sketches/hll.h"
+#include "sketches/hll_postgres.h"
 #include "sketches/hll_redis.h"
 #include "sketches/kll.h"
 #include "sketches/stats.h"
@@ -41,6 +42,8 @@ std::span<const Kind> kinds() {
                 kDataSketches),
       kind<RedisHll>("distinct", {"p", 14, 14, 14}, {&kDistinct}, k95, Slack::kCommonBytes,
                      "redis"),
+      kind<PostgresHll>("distinct", {"p", 7, 11, 17}, {&kDistinct}, k95, Slack::kCommonBytes,
+                        "postgres"),
       kind<Histogram>("histogram", {"scale", 0, 5, 10}, {&kPercentile}, kCertain, Slack::kNone),
       kind<Kll>("quantile", {"k", 8, 200, 65535}, {&kPercentile}, k95, Slack::kBoth, kDataSketches),
       kind<TopK>("topk", {"k", 1, 100, 100'000}, {&kTop}, kCertain, Slack::kRepeatedRuns,
