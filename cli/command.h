@@ -35,6 +35,8 @@ Run query_command(Options& options);
 Run info_command(Options& options);
 Run audit_command(Options& options);
 Run merge_command(Options& options);
+Run export_command(Options& options);
+Run import_command(Options& options);
 Run alter_command(Options& options);
 Run check_command(Options& options);
 Run compact_command(Options& options);

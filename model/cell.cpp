@@ -43,6 +43,14 @@ Cell CellMaker::cell(Span bucket, std::string_view tuple) const {
   return cell;
 }
 
+Cell CellMaker::imported(Span bucket, std::string_view tuple) const {
+  Cell made = cell(bucket, tuple);
+  made.imports = 1;
+  made.times = bucket;
+  for (Slot& slot : made.slots) slot.without = 1;
+  return made;
+}
+
 SketchParams CellMaker::params(size_t index, uint64_t cell_seed) const {
   return {schema_->sketches[index].size, schema_->hash_seed,
           scramble(scramble(seed_) + schema_->hash_seed + tier_) ^ cell_seed, tier_ > 0,

@@ -51,6 +51,8 @@ class CellMaker {
       : schema_(&schema), tier_(tier), seed_(seed), expected_events_(expected_events) {}
 
   Cell cell(Span bucket, std::string_view tuple) const;
+  // That of one import, which has as yet none of the sketches.
+  Cell imported(Span bucket, std::string_view tuple) const;
   std::unique_ptr<Sketch> sketch(size_t index, uint64_t cell_seed = 0) const;
   // For a query to merge cells into.
   std::unique_ptr<Sketch> pool(size_t index) const;

@@ -287,4 +287,11 @@ bool is_reserved(const Token& token) {
   return token.kind == Token::kWord && std::ranges::count(kReserved, token.value) > 0;
 }
 
+Expression parse_condition(std::string_view text) {
+  Tokens tokens(text);
+  Expression condition = parse_expression(tokens);
+  if (tokens.peek().kind != Token::kEnd) tokens.fail_expecting("AND, OR or the end");
+  return condition;
+}
+
 }  // namespace sketchdb

@@ -37,6 +37,9 @@ struct Expression {
 // Reads one expression and stops at the token after it. Throws SqlError.
 Expression parse_expression(Tokens& tokens);
 
+// Reads text that is one condition and nothing more.
+Expression parse_condition(std::string_view text);
+
 // Words that end an expression, and so must be quoted to be a name.
 bool is_reserved(const Token& token);
 

@@ -14,6 +14,11 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Answer count(const Pool& pool) {
   const auto sure = static_cast<double>(pool.in.events);
+  if (pool.imports() > 0) {
+    if (pool.events() == 0)
+      return Answer::null("only imported sketches match, and they do not count their events");
+    return Answer::of({sure + std::round(pool.expected), sure, kInfinity}, Bound::kCertain);
+  }
   return Answer::of(
       {sure + std::round(pool.expected), sure, sure + static_cast<double>(pool.maybe.events)},
       pool.maybe.events == 0 ? Bound::kExact : Bound::kCertain);
@@ -21,8 +26,9 @@ Answer count(const Pool& pool) {
 
 // No event has two values.
 void limit_to_events(const Pool& pool, Interval& values) {
+  if (pool.imports() > 0) return;
   for (double* end : {&values.value, &values.upper})
-    *end = std::min(*end, static_cast<double>(pool.in.events + pool.maybe.events));
+    *end = std::min(*end, static_cast<double>(pool.events()));
   values.lower = std::min(values.lower, static_cast<double>(pool.in.events));
 }
 
@@ -70,14 +76,18 @@ bool Answerer::asks_about(const Predicate& filter, Span span) const {
   return asks;
 }
 
-std::string Answerer::expired_reason() const {
-  const std::string from = file_.calendar().literal(file_.state().marks.back().complete_from);
-  return fmt::format("events before {0} have expired; ask for ts >= '{0}'", from);
+std::string Answerer::expired(const Predicate& filter, Span bucket) const {
+  const State& state = file_.state();
+  // A question with no start asks about what is kept, if any of its range is.
+  const bool has_start = !asks_about(filter, bucket.overlap({kStartOfTime, kStartOfTime + 1}));
+  const bool any_kept = asks_about(filter, {state.marks.back().complete_from, kEndOfTime});
+  if ((!has_start && any_kept) || !asks_about(filter, bucket.overlap(state.expired))) return {};
+  return fmt::format("events before {0} have expired; ask for ts >= '{0}'",
+                     file_.calendar().literal(state.marks.back().complete_from));
 }
 
 std::string Answerer::unknowable(const Predicate& filter, Span bucket) const {
-  const State& state = file_.state();
-  Span known = state.seen;
+  Span known = file_.state().seen;
   for (const Gap& gap : gaps_) known.cover(gap.times);
   if (known.empty()) return "the file has no events yet";
   if (!asks_about(filter, known)) {
@@ -85,13 +95,7 @@ std::string Answerer::unknowable(const Predicate& filter, Span bucket) const {
                        file_.calendar().literal(known.from),
                        file_.calendar().literal(known.to - 1));
   }
-  // A question with no start asks about what is kept, if any of its range is.
-  const bool has_start = !asks_about(filter, bucket.overlap({kStartOfTime, kStartOfTime + 1}));
-  const bool any_kept = asks_about(filter, {state.marks.back().complete_from, kEndOfTime});
-  if ((has_start || !any_kept) && asks_about(filter, bucket.overlap(state.expired))) {
-    return expired_reason();
-  }
-  return {};
+  return expired(filter, bucket);
 }
 
 Answer Answerer::without_values(const Measure& measure, const SketchSpec& spec,
@@ -118,9 +122,16 @@ Answer Answerer::without_values(const Measure& measure, const SketchSpec& spec,
 }
 
 std::string Answerer::incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const {
-  if (slot >= pool.lacking_until.size() || pool.lacking_until[slot] == kStartOfTime) return {};
-  return fmt::format("events before {0} were stored without {1}; ask for ts >= '{0}'",
-                     file_.calendar().literal(pool.lacking_until[slot]), spec.name());
+  const Lack lack = slot < pool.lacks.size() ? pool.lacks[slot] : Lack();
+  if (lack.events_until != kStartOfTime) {
+    return fmt::format("events before {0} were stored without {1}; ask for ts >= '{0}'",
+                       file_.calendar().literal(lack.events_until), spec.name());
+  }
+  if (lack.import_at == kStartOfTime) return {};
+  return fmt::format(
+      "an import at {} had no {}, or covered a wider cell than was read; leave that time out, or "
+      "ask for the whole of that cell",
+      file_.calendar().literal(lack.import_at), spec.name());
 }
 
 Answer Answerer::ask_sketch(const Aggregate& aggregate, std::span<const Pool> pools) const {
@@ -138,7 +149,7 @@ Answer Answerer::ask_sketch(const Aggregate& aggregate, std::span<const Pool> po
       return heap.slots.empty() ? *none : *heap.slots[tap.slot].sketch;
     };
     sides.push_back({sketch(pool.in), sketch(pool.maybe), pool.share()});
-    events += pool.in.events + pool.maybe.events;
+    events += pool.events() + pool.imports();
   }
   if (std::ranges::all_of(sides,
                           [](const Side& side) { return side.in.empty() && side.maybe.empty(); })) {
@@ -170,7 +181,7 @@ Answer Answerer::answer(const Aggregate& aggregate, std::span<const Pool> pools,
   if (!meets_gap) return answer;
   if (!answer.is_null()) {
     open_for_gap(answer, !aggregate.sketch);
-  } else if (first.in.events + first.maybe.events == 0) {
+  } else if (first.events() + first.imports() == 0) {
     answer.reason = "no stored event matches, but some may be among the missing";
   }
   return answer;

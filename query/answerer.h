@@ -17,16 +17,17 @@ class Answerer {
   // `bucket` is the group's time: all of it, unless the query groups by time.
   Answer answer(const Aggregate& aggregate, std::span<const Pool> pools, Span bucket) const;
 
+  // These two say why the cells fall short of the question, or return an empty string.
+  std::string expired(const Predicate& filter, Span bucket) const;
+  std::string incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const;
+
  private:
   // Whether an event within `span` could count towards an aggregate with this filter.
   bool asks_about(const Predicate& filter, Span span) const;
   // Why nothing can be said of this time, or an empty string.
   std::string unknowable(const Predicate& filter, Span bucket) const;
-  // Why a pool's sketch does not stand for all of its events, or an empty string.
-  std::string incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const;
   Answer ask_sketch(const Aggregate& aggregate, std::span<const Pool> pools) const;
   Answer without_values(const Measure& measure, const SketchSpec& spec, uint64_t events) const;
-  std::string expired_reason() const;
 
   Snapshot& file_;
   const Plan& plan_;

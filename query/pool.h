@@ -15,19 +15,30 @@ struct Membership {
 
 struct Heap {
   uint64_t events = 0;
+  uint64_t imports = 0;
   std::vector<Slot> slots;  // As the pool's plan lists them; none until the first cell.
 
-  void add(uint64_t more_events, std::span<const Slot* const> more, const PoolPlan& plan,
-           const CellMaker& maker);
+  void add(uint64_t more_events, uint64_t more_imports, std::span<const Slot* const> more,
+           const PoolPlan& plan, const CellMaker& maker);
+};
+
+// The latest cells that were folded without a sketch.
+struct Lack {
+  Time events_until = kStartOfTime;  // The end of the bucket.
+  Time import_at = kStartOfTime;     // The start of the bucket.
+
+  void merge(const Lack& other);
 };
 
 struct Pool {
   Heap in;
   Heap maybe;
   double expected = 0;  // Of the events in `maybe`.
-  std::vector<Time>
-      lacking_until;  // For each sketch, the end of the last bucket folded without it.
+  double expected_imports = 0;
+  std::vector<Lack> lacks;  // For each sketch.
 
+  uint64_t events() const { return in.events + maybe.events; }
+  uint64_t imports() const { return in.imports + maybe.imports; }
   // How much of `maybe` is expected to be in.
   double share() const;
 

@@ -1,10 +1,12 @@
 #include "query/query.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
+#include "model/text.h"
 #include "query/groups.h"
+#include "query/names.h"
 
 namespace sketchdb {
 namespace {
@@ -21,7 +23,9 @@ class Execution {
         answerer_(file, plan, segments_, result),
         maker_(schema_, 0, 0),
         budget_(limits),
-        groups_(plan, answerer_, maker_, budget_) {}
+        groups_(plan, answerer_, maker_, budget_) {
+    for (const Tier& tier : schema_.tiers) result.tiers_read.push_back({tier.width, 0});
+  }
 
   void run() {
     if (plan_.group_period && !nests_in(schema_.tiers[0], *plan_.group_period)) {
@@ -29,17 +33,42 @@ class Execution {
                      fmt::format("the finest cells are {} wide; group by a multiple of that",
                                  format_duration(schema_.tiers[0].width)));
     }
-    for (const Stretch& stretch :
-         cover(plan_, segments_, schema_, file_.calendar(), file_.state())) {
-      file_.tables().scan(stretch.tier, stretch.starts,
-                          [&](const StoredCell& cell) { take(cell); });
-    }
+    read();
     result_.rows = groups_.finish();
     note_short_rankings();
     note_dates_taken_for_days();
   }
 
+  // For a plan of one sketch in one pool, and no groups.
+  std::unique_ptr<Sketch> merge_all() {
+    read();
+    note_dates_taken_for_days();
+    Pool& pool = groups_.of({}, {})[0];
+    const size_t index = plan_.pools[0].sketches[0];
+    for (const std::string& reason : {answerer_.expired({}, kAllTime),
+                                      answerer_.incomplete(pool, 0, schema_.sketches[index])}) {
+      if (!reason.empty()) throw Error(printable(reason));
+    }
+    if (!pool.maybe.slots.empty() && !pool.maybe.slots[0].sketch->empty()) {
+      throw Error(
+          printable(fmt::format("some cells may be only partly in, which a sketch cannot say: {}",
+                                fmt::join(result_.notes, "; "))));
+    }
+    if (!pool.in.slots.empty() && !pool.in.slots[0].sketch->empty())
+      return std::move(pool.in.slots[0].sketch);
+    result_.note("the file holds no value that matches, so the sketch is empty");
+    return maker_.pool(index);
+  }
+
  private:
+  void read() {
+    for (const Stretch& stretch :
+         cover(plan_, segments_, schema_, file_.calendar(), file_.state())) {
+      file_.tables().scan(stretch.tier, stretch.starts,
+                          [&](const StoredCell& cell) { take(cell); });
+    }
+  }
+
   Membership membership(const StoredCell& cell, std::span<const std::string_view> tuple,
                         const Predicate& filter) const {
     bool all = true;
@@ -117,6 +146,13 @@ class Execution {
     }
     budget_.spend(memory_before, Groups::memory(group));
     if (unsure) explain_doubt(cell);
+    if (cell.imports > 0 && !std::ranges::all_of(plan_.aggregates, [](const Aggregate& one) {
+          return one.sketch.has_value();
+        })) {
+      result_.note(
+          "an imported sketch does not say how many events it stands for, so counts that meet one "
+          "have no upper end");
+    }
   }
 
   // Whether the events of this overflow cell would be in doubt even if no range cut it.
@@ -142,7 +178,13 @@ class Execution {
           "wider; start and end it on {0} edges to avoid that",
           tier));
     }
-    if (cell.is_overflow() && asks_by_dimension(cell)) {
+    if (!cell.is_overflow() || !asks_by_dimension(cell)) return;
+    if (cell.imports > 0) {
+      result_.note(
+          "a sketch was imported into an overflow cell and may belong to any group; intervals are "
+          "wider for it");
+    }
+    if (cell.events > 0) {
       result_.note(fmt::format(
           "{} took too many values, so some events are in overflow cells and may belong to any "
           "group; intervals are wider for it",
@@ -204,11 +246,21 @@ Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span win
   result.columns = plan.columns;
   result.grouped = plan.group_period || !plan.group_dims.empty();
   result.period = plan.group_period.value_or(Period());
-  for (const Tier& tier : file.schema().tiers) result.tiers_read.push_back({tier.width, 0});
   Execution(file, plan, limits, result).run();
   return result;
 } catch (const SqlError& error) {
   throw error.shown_in(sql);
+}
+
+PooledSketch pool_sketch(Snapshot& file, size_t index, std::string_view condition, Time now) try {
+  Plan plan;
+  plan.where = Names(file.schema(), file.calendar(), now).predicate(parse_condition(condition));
+  plan.pools.push_back({{}, {index}});
+  Result result(file.calendar());
+  std::unique_ptr<Sketch> sketch = Execution(file, plan, {}, result).merge_all();
+  return {std::move(sketch), std::move(result.notes)};
+} catch (const SqlError& error) {
+  throw error.shown_in(condition);
 }
 
 }  // namespace sketchdb

@@ -14,4 +14,14 @@ Result run_query(Snapshot& file, std::string_view sql, Time now);
 Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span window,
                         const QueryLimits& limits = {});
 
+struct PooledSketch {
+  std::unique_ptr<Sketch> sketch;
+  std::vector<std::string> notes;
+};
+
+// The schema's sketch at `index`, merged over the events that meet a condition. A sketch cannot
+// carry doubt, so this throws Error where a query's answer would be widened, or NULL for lack of
+// it.
+PooledSketch pool_sketch(Snapshot& file, size_t index, std::string_view condition, Time now);
+
 }  // namespace sketchdb

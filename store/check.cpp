@@ -70,7 +70,7 @@ class Checker {
     const std::vector<TierMarks>& marks = file_.state().marks;
     const bool early = cell.bucket.from < marks[cell.tier].complete_from;
     const bool late = cell.tier > 0 && cell.bucket.from >= marks[cell.tier - 1].rolled_to;
-    if (early || late || cell.events == 0 || cell.times.empty() ||
+    if (early || late || cell.inputs() == 0 || cell.times.empty() ||
         cell.bucket.overlap(cell.times) != cell.times) {
       fault(tables_.describe(cell) + " lies outside its bucket or its tier");
     }

@@ -56,7 +56,7 @@ Cell reshape(Cell cell, const Places& places, const CellMaker& maker) {
   std::vector<Slot> slots(places.size());
   for (size_t i = 0; i < places.size(); ++i) {
     const std::optional<size_t> place = places[i];
-    slots[i] = place ? std::move(cell.slots[*place]) : Slot{maker.sketch(i), cell.events};
+    slots[i] = place ? std::move(cell.slots[*place]) : Slot{maker.sketch(i), cell.inputs()};
   }
   cell.slots = std::move(slots);
   return cell;

@@ -179,6 +179,23 @@ void Store::use_outbox(const std::function<void(Outbox&)>& use) {
   transaction.commit();
 }
 
+void Store::refuse_if_shipping(const std::string& change, const std::string& verb) {
+  if (Outbox(database_, tables_).state.limit == 0) return;
+  throw Error(printable(tables_.path()) + " ships what it takes, and " + change +
+              " cannot be shipped; " + verb + " into the central file");
+}
+
+void Store::import(size_t tier, Cell cell) {
+  transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
+    refuse_if_shipping("an import", "import");
+    Stream stream{new_stream_name("import"), {}};
+    stream.position.offset = 1;
+    tables_.save_stream(stream);
+    tiers.import(tier, std::move(cell));
+    tiers.advance(settled_marks(tiers, state));
+  });
+}
+
 Receipt Store::settle() {
   return transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
     tiers.advance(settled_marks(tiers, state));
@@ -200,11 +217,7 @@ void Store::alter(const Schema& changed) {
 std::vector<MergeReport> Store::merge(const std::vector<std::string>& sources) {
   std::vector<MergeReport> reports;
   transact([&](Tiers& tiers, State& state, Receipt& /*receipt*/) {
-    if (Outbox(database_, tables_).state.limit > 0) {
-      throw Error(
-          printable(tables_.path()) +
-          " ships what it takes, and a merge cannot be shipped; merge into the central file");
-    }
+    refuse_if_shipping("a merge", "merge");
     for (const std::string& source : sources) {
       Snapshot from(source);
       reports.push_back(merge_file(from, tables_, state, tiers, clock_()));

@@ -45,6 +45,9 @@ class Store {
 
   void use_outbox(const std::function<void(Outbox&)>& use);
 
+  // Adds a cell of imported sketches to a tier, as a new stream.
+  void import(size_t tier, Cell cell);
+
   // Rolls up all that the clock has closed, and applies retention.
   Receipt settle();
 
@@ -62,6 +65,7 @@ class Store {
   Receipt transact(Change change);
   Receipt move_streams(Batch& batch);
   void add_cells(std::vector<Cell> cells, Tiers& tiers, State& state);
+  void refuse_if_shipping(const std::string& change, const std::string& verb);
   std::vector<TierMarks> settled_marks(const Tiers& tiers, const State& state) const;
 
   Database database_;

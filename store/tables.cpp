@@ -20,7 +20,7 @@ constexpr const char* kDefinitions = R"(
 CREATE TABLE meta (name BLOB PRIMARY KEY, checksum INTEGER, value BLOB);
 CREATE TABLE cells (
   tier INTEGER, start INTEGER, tuple BLOB, width INTEGER, events INTEGER, first INTEGER,
-  last INTEGER, head_checksum INTEGER, body_checksum INTEGER, body BLOB);
+  last INTEGER, imports INTEGER, head_checksum INTEGER, body_checksum INTEGER, body BLOB);
 CREATE UNIQUE INDEX cells_by_key ON cells (tier, start, tuple);
 CREATE TABLE buckets (
   tier INTEGER, start INTEGER, tuples INTEGER, overflow INTEGER, PRIMARY KEY (tier, start)
@@ -39,7 +39,7 @@ CREATE TABLE outbox (
 
 const std::string kSelectHeads =
     "SELECT rowid, start, tuple, width, events, first, last, head_checksum, body_checksum, "
-    "length(body) FROM cells WHERE tier = ? AND ";
+    "length(body), imports FROM cells WHERE tier = ? AND ";
 const std::string kSelectStreams =
     "SELECT name, position, family, digest, checksum, marks FROM streams ";
 
@@ -80,9 +80,10 @@ Schema load_schema(Database& database) {
 }
 
 uint64_t head_checksum(size_t tier, const CellHead& cell, uint64_t body_checksum) {
-  const std::array<int64_t, 6> numbers{
+  const std::array<int64_t, 7> numbers{
       static_cast<int64_t>(tier),        cell.bucket.from, cell.bucket.to,
-      static_cast<int64_t>(cell.events), cell.times.from,  cell.times.to};
+      static_cast<int64_t>(cell.events), cell.times.from,  cell.times.to,
+      static_cast<int64_t>(cell.imports)};
   const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
   return xxh3(cell.tuple, xxh3(bytes, body_checksum));
 }
@@ -165,6 +166,7 @@ StoredCell Tables::read_head(size_t tier, const Rows& rows) const {
                 wrapping_sum(wrapping_sum(start, 1), rows.integer(6))};
   cell.body_checksum = rows.count(8);
   cell.body_size = rows.count(9);
+  cell.imports = rows.count(10);
   if (head_checksum(tier, cell, cell.body_checksum) != rows.count(7)) {
     damaged(database_, describe(cell), "wrong checksum");
   }
@@ -229,7 +231,7 @@ std::vector<Slot> Tables::load_slots(const StoredCell& stored, std::span<const s
   try {
     for (size_t i = 0; i < indexes.size(); ++i) {
       slots[i].sketch = maker.sketch(indexes[i]);
-      codec_.decode(rows.bytes(0), stored.events, indexes[i], slots[i]);
+      codec_.decode(rows.bytes(0), stored.inputs(), indexes[i], slots[i]);
     }
   } catch (const Error& error) {
     damaged(database_, describe(stored), error.what());
@@ -244,10 +246,10 @@ Cell Tables::load(const StoredCell& stored) {
 }
 
 void Tables::save(size_t tier, Cell& cell, std::optional<int64_t> row) {
-  static const std::string insert = "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  static const std::string insert = "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   static const std::string update =
-      "UPDATE cells SET width = ?4, events = ?5, first = ?6, last = ?7, head_checksum = ?8, "
-      "body_checksum = ?9, body = ?10 WHERE rowid = ?11";
+      "UPDATE cells SET width = ?4, events = ?5, first = ?6, last = ?7, imports = ?8, "
+      "head_checksum = ?9, body_checksum = ?10, body = ?11 WHERE rowid = ?12";
   cell.trim();
   const std::string_view body = codec_.encode(cell, schema_);
   const uint64_t body_checksum = xxh3(body);
@@ -255,7 +257,7 @@ void Tables::save(size_t tier, Cell& cell, std::optional<int64_t> row) {
   Rows rows =
       database_.select(row ? update : insert, tier, start, cell.tuple, cell.bucket.to - start,
                        cell.events, cell.times.from - start, cell.times.to - 1 - start,
-                       head_checksum(tier, cell, body_checksum), body_checksum, body);
+                       cell.imports, head_checksum(tier, cell, body_checksum), body_checksum, body);
   if (row) rows.bind(*row);
   rows.next();
 }

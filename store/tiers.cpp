@@ -92,6 +92,33 @@ void Tiers::add_without_parents(size_t tier, std::vector<Cell> cells) {
   }
 }
 
+void Tiers::import(size_t tier, Cell cell) {
+  const Calendar& calendar = tables_.calendar();
+  if (const Time kept_from = state_.marks.back().complete_from; cell.bucket.from < kept_from) {
+    throw Error("the file keeps nothing before " + calendar.literal(kept_from));
+  }
+  state_.seen.cover(cell.times);
+  // Finer cells cannot share the sketches out, so each only records that it lacks them. Rolling
+  // those tiers up first keeps that record out of the parents.
+  std::vector<TierMarks> marks = state_.marks;
+  for (size_t finer = 0; finer < tier; ++finer) marks[finer].rolled_to = cell.bucket.to;
+  advance(marks);
+  const auto alone = [](Cell one) {
+    std::vector<Cell> cells;
+    cells.push_back(std::move(one));
+    return cells;
+  };
+  for (size_t finer = 0; finer < tier; ++finer) {
+    const CellMaker maker(tables_.schema(), finer, 0);
+    for (Time at = std::max(cell.bucket.from, marks[finer].complete_from); at < cell.bucket.to;) {
+      const Span bucket = calendar.bucket(at, tables_.schema().tiers[finer].period());
+      add_without_parents(finer, alone(maker.imported(bucket, cell.tuple)));
+      at = bucket.to;
+    }
+  }
+  add(tier, alone(std::move(cell)));
+}
+
 void Tiers::merge_and_save(size_t tier, Cell& cell, const std::optional<StoredCell>& stored) {
   if (stored) cell.merge(tables_.load(*stored));
   tables_.save(tier, cell, stored ? std::optional(stored->row) : std::nullopt);

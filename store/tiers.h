@@ -29,6 +29,10 @@ class Tiers {
   // Adds them to their own tier alone.
   void add_without_parents(size_t tier, std::vector<Cell> cells);
 
+  // Adds a cell of imported sketches, whose times fill its bucket. Throws Error if no tier keeps
+  // them.
+  void import(size_t tier, Cell cell);
+
  private:
   CellTable parents_of(size_t tier) const;
   void fold_into_parent(size_t tier, const Cell& cell, CellTable& parents) const;
