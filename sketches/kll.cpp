@@ -1,7 +1,9 @@
 #include "sketches/kll.h"
 
 #include <cmath>
+#include <utility>
 
+#include "sketches/growth.h"
 #include "sketches/hash.h"
 #include "sketches/sort_numbers.h"
 
@@ -53,22 +55,6 @@ void sort_level(std::vector<double>& items) {
   if (!std::ranges::is_sorted(items)) sort_numbers(items);
 }
 
-// Merges every second item into a sorted level, from the back and without a branch on the values.
-void promote(std::span<const double> items, size_t first, std::vector<double>& level) {
-  size_t old = level.size();
-  size_t left = (items.size() - first + 1) / 2;
-  level.resize(old + left);
-  while (old > 0 && left > 0) {
-    const double resident = level[old - 1];
-    const double newcomer = items[first + 2 * (left - 1)];
-    level[old + left - 1] = std::max(newcomer, resident);
-    const auto resident_moved = static_cast<size_t>(resident > newcomer);
-    old -= resident_moved;
-    left -= 1 - resident_moved;
-  }
-  for (size_t i = 0; i < left; ++i) level[i] = items[first + 2 * i];
-}
-
 }  // namespace
 
 Kll::Kll(const SketchParams& params)
@@ -95,6 +81,8 @@ size_t Kll::retained() const {
 
 void Kll::add(const Item& item, double /*weight*/) {
   extent_.add(item.number);
+  if (levels_[0].size() == levels_[0].capacity()) [[unlikely]]
+    levels_[0].reserve(next_capacity(levels_[0].size(), 0));
   levels_[0].push_back(item.number);
   // A few long compactions are faster than many short ones, and add less error.
   if (levels_[0].size() >= size_t{4} * k_) trim();
@@ -121,16 +109,23 @@ void Kll::compact(size_t level) {
   // The data stirs the coin too, so that sketches that happen to share a seed still differ.
   coins_ = scramble(coins_ + std::bit_cast<uint64_t>(items[items.size() / 2]) + extent_.count);
   const size_t odd_one = items.size() % 2;
-  promote(items, odd_one + (coins_ >> 63U), levels_[level + 1]);
+  const double* const promoted = items.data() + odd_one + (coins_ >> 63U);
+  std::vector<double>& above = levels_[level + 1];
+  const size_t old_size = above.size();
+  above.resize(old_size + items.size() / 2);
+  for (size_t i = 0; i < items.size() / 2; ++i) above[old_size + i] = promoted[2 * i];
   items.resize(odd_one);
   worst_case_ += uint64_t{1} << level;
   variance_ += std::ldexp(1.0, 2 * static_cast<int>(level));
 }
 
 void Kll::trim() {
-  while (retained() > capacity()) {
+  for (size_t room = 0, counted_levels = 0;;) {
+    if (std::exchange(counted_levels, levels_.size()) != levels_.size()) room = capacity();
+    if (retained() <= room) break;
     size_t level = 0;
-    while (levels_[level].size() < level_capacity(level)) ++level;
+    while (levels_[level].size() < kNarrowestLevel || levels_[level].size() < level_capacity(level))
+      ++level;
     compact(level);
   }
   for (size_t level = 1; level < levels_.size(); ++level) sort_level(levels_[level]);

@@ -75,6 +75,51 @@ void finish(int64_t* keys, size_t count) {
   std::ranges::copy(std::array{third, second, first}, keys + count - 3);
 }
 
+// Merges [first, middle) and [middle, last). Each step waits for the one before it, so both ends
+// are worked at once; neither can run out within the length of the shorter run.
+void merge_runs(const int64_t* first, const int64_t* middle, const int64_t* last, int64_t* out) {
+  int64_t* out_end = out + (last - first);
+  ptrdiff_t left = 0;
+  ptrdiff_t right = middle - first;
+  ptrdiff_t left_end = right;
+  ptrdiff_t right_end = last - first;
+  while (ptrdiff_t steps = std::min(left_end - left, right_end - right)) {
+    for (; steps > 0; --steps) {
+      const int64_t a = first[left];
+      const int64_t b = first[right];
+      const int64_t y = first[left_end - 1];
+      const int64_t z = first[right_end - 1];
+      *out++ = std::min(a, b);
+      *--out_end = std::max(y, z);
+      left += a <= b ? 1 : 0;
+      right += a > b ? 1 : 0;
+      left_end -= y > z ? 1 : 0;
+      right_end -= y <= z ? 1 : 0;
+    }
+  }
+  std::copy(first + right, first + right_end, std::copy(first + left, first + left_end, out));
+}
+
+// Merged sketches leave a few ascending runs. Returns where it has sorted those to, or null if
+// there are more.
+const int64_t* sort_if_few_runs(int64_t* keys, size_t count, int64_t* scratch) {
+  constexpr size_t kMostRuns = 16;
+  std::array<size_t, kMostRuns> starts{};
+  size_t runs = 1;
+  for (size_t i = 1; i < count; ++i) {
+    if (keys[i] >= keys[i - 1]) continue;
+    if (runs == kMostRuns || 2 * runs > i + 2) return nullptr;
+    starts[runs++] = i;
+  }
+  const auto start = [&](size_t run) { return run < runs ? starts[run] : count; };
+  for (size_t width = 1; width < runs; width *= 2, std::swap(keys, scratch)) {
+    for (size_t run = 0; run < runs; run += 2 * width)
+      merge_runs(keys + start(run), keys + start(run + width), keys + start(run + 2 * width),
+                 scratch + start(run));
+  }
+  return keys;
+}
+
 // A hash has no sign bit, and so is its own key.
 template <typename T>
 void sort_bits(std::span<T> values) {
@@ -83,9 +128,13 @@ void sort_bits(std::span<T> values) {
   const auto memory = std::make_unique_for_overwrite<int64_t[]>(kGuards + 2 * count);
   int64_t* const keys = std::fill_n(memory.get(), kGuards, INT64_MIN);
   for (size_t i = 0; i < count; ++i) keys[i] = flip(std::bit_cast<int64_t>(values[i]));
-  if (count > kLargestBucket) deal({keys, count}, keys + count);
-  finish(keys, count);
-  for (size_t i = 0; i < count; ++i) values[i] = std::bit_cast<T>(flip(keys[i]));
+  const int64_t* sorted = sort_if_few_runs(keys, count, keys + count);
+  if (sorted == nullptr) {
+    if (count > kLargestBucket) deal({keys, count}, keys + count);
+    finish(keys, count);
+    sorted = keys;
+  }
+  for (size_t i = 0; i < count; ++i) values[i] = std::bit_cast<T>(flip(sorted[i]));
 }
 
 }  // namespace

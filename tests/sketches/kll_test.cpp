@@ -39,8 +39,15 @@ TEST_CASE("sort_numbers agrees with std::sort, however the numbers are spread") 
       for (double& number : numbers) number = draw(shape);
       std::vector<double> expected = numbers;
       std::ranges::sort(expected);
+      std::vector<double> runs = numbers;
       sort_numbers(numbers);
       CHECK(numbers == expected);
+      for (size_t start = 0, length = 0; start < count; start += length) {
+        length = std::min(count - start, 1 + dice.below(count / 3 + 1));
+        std::ranges::sort(std::span(runs).subspan(start, length));
+      }
+      sort_numbers(runs);
+      CHECK(runs == expected);
     }
   }
   std::array zeros{0.0, -0.0};
