@@ -21,11 +21,13 @@ struct Subject {
   std::string_view kind;
   int size = 0;
   uint64_t most_items = 0;
+  std::string_view hash{};
 };
 
 // One question's answers, at one size and in one form, over all trials.
 struct Tally {
   Bound bound = Bound::kExact;
+  bool may_be_wide = false;  // A sample that is nearly always empty says little, and errs little.
   uint64_t held = 0;
   double half_widths = 0;
   std::vector<double> errors;
@@ -73,7 +75,7 @@ class Stream {
       ++counts_[index];
       items_[i].number = number(index);
     }
-    for (size_t i = 0; reads_ == Reads::kText && i < count; ++i) {
+    for (size_t i = 0; (reads_ == Reads::kText || reads_ == Reads::kLookup) && i < count; ++i) {
       // Each power of two is as likely as the next, much as in Zipf's law.
       const uint64_t random = scramble(first + i);
       ++counts_[words_[i] = random % kValues >> (random >> 60U)];
@@ -102,6 +104,10 @@ class Stream {
 
   double exact(const Question& question) const {
     if (question.measure == &kDistinct) return static_cast<double>(size_);
+    if (question.measure->operands == Operands::kKey) {
+      const double count = counts_.at(load<uint64_t>(question.key.data()));
+      return question.measure->yields == Yields::kYesOrNo ? std::min(count, 1.0) : count;
+    }
     if (question.measure == &kSum) {
       __int128_t sum = 0;
       for (size_t i = 0; i < kValues; ++i) sum += __int128_t{scaled(i)} * counts_[i];
@@ -134,6 +140,13 @@ class Stream {
 
 inline std::vector<std::pair<std::string_view, Question>> questions_for(const Kind& kind) {
   if (kind.answers(kDistinct)) return {{"count", {&kDistinct, {}, 0}}};
+  if (kind.reads == Reads::kLookup) {
+    const auto about = [&](uint64_t key) {
+      return Question{
+          kind.measures[0], {}, 0, std::string(reinterpret_cast<const char*>(&key), sizeof key)};
+    };
+    return {{"hot key", about(1)}, {"rare key", about(30'000)}};
+  }
   if (kind.answers(kTop)) return {{"top 20", {&kTop, {}, 20}}};
   if (kind.answers(kSum)) return {{"sum", {&kSum, {}, 0}}};
   return {{"p50", {&kPercentile, {1, 2}, 0}}, {"p99", {&kPercentile, {99, 100}, 0}}};
@@ -149,12 +162,13 @@ inline uint64_t size_after(uint64_t size) {
 inline void run_trial(const Kind& kind, const Subject& subject, uint64_t seed, Tallies& tallies) {
   constexpr uint64_t kCellsPerSize = 4;
   uint64_t coins = scramble(seed);
-  const auto make = [&](bool rolled_up) {
-    return kind.make({subject.size, scramble(seed + 1), scramble(++coins), rolled_up});
+  const auto make = [&](bool rolled_up, bool for_query = false) {
+    return kind.make(
+        {subject.size, scramble(seed + 1), scramble(++coins), rolled_up, 0, for_query});
   };
   const auto none = make(false);
   const auto single = make(false);
-  const auto pooled = make(false);
+  const auto pooled = make(false, true);
   const auto rolled = make(true);
   const std::vector<Sketch*> to_single(Stream::kBlock, single.get());
   Stream stream(kind.reads, seed);
@@ -186,12 +200,48 @@ inline void run_trial(const Kind& kind, const Subject& subject, uint64_t seed, T
   }
 }
 
+// Two sets that share one item in `period`. The second is twice the size, so their samples differ.
+inline void run_overlap_trial(const Kind& kind, const Subject& subject, uint64_t seed,
+                              uint64_t period, Tallies& tallies) {
+  const auto make = [&] { return kind.make({subject.size, scramble(seed + 1)}); };
+  const std::array sets{make(), make()};
+  const auto none = make();
+  std::array<uint64_t, 1 + kKeyPadding / 8> word{};
+  const std::string_view key(reinterpret_cast<const char*>(word.data()), 8);
+  uint64_t count = 0;
+  for (uint64_t size = 1; size <= subject.most_items; size = size_after(size)) {
+    for (; count < size; ++count) {
+      for (const size_t set : {0U, 1U, 1U}) {
+        sets[set]->add({key, key}, 1);
+        if (set == 1 || count % period != 0) ++word[0];
+      }
+    }
+    const uint64_t shared = (size + period - 1) / period;
+    for (const Measure* measure : kind.measures) {
+      if (measure->compare == nullptr) continue;
+      const bool intersects = measure->name().ends_with("intersect");
+      const Answer answer = measure->compare({*sets[0], *none}, {*sets[1], *none});
+      Tally& tally =
+          tallies[{intersects ? "both" : "only one", period == 2 ? "1 in 2" : "1 in 1000"}][size];
+      tally.bound = answer.bound;
+      tally.may_be_wide = period != 2;
+      tally.add(answer.interval, static_cast<double>(intersects ? shared : size - shared));
+    }
+  }
+}
+
 inline Tallies measure(const Subject& subject, uint64_t trials) {
-  const Kind& kind = *std::ranges::find(kinds(), subject.kind, &Kind::name);
+  const Kind& kind = *find_kind(subject.kind, subject.hash);
   const uint64_t seed = xxh3(subject.kind, static_cast<uint64_t>(subject.size));
+  const bool compares = std::ranges::any_of(
+      kind.measures, [](const Measure* one) { return one->compare != nullptr; });
   Tallies tallies;
-  for (uint64_t trial = 0; trial < trials; ++trial)
+  for (uint64_t trial = 0; trial < trials; ++trial) {
     run_trial(kind, subject, scramble(seed + trial), tallies);
+    if (!compares) continue;
+    for (const uint64_t period : {2U, 1000U})
+      run_overlap_trial(kind, subject, scramble(seed + trial), period, tallies);
+  }
   return tallies;
 }
 
@@ -210,15 +260,16 @@ inline Verdict judge(const Subject& subject, const std::map<uint64_t, Tally>& si
     verdict.bound = std::max(verdict.bound, tally.bound);
     verdict.share += tally.share() / static_cast<double>(sizes.size());
     verdict.worst_share = std::min(verdict.worst_share, tally.share());
-    if (tally.bound == Bound::k95)
+    if (tally.bound == Bound::k95 && !tally.may_be_wide)
       verdict.worst_padding = std::max(verdict.worst_padding, tally.padding());
   }
-  const double standard_error = std::sqrt(0.95 * 0.05 / sizes.begin()->second.trials());
-  verdict.passed = verdict.bound != Bound::k95
-                       ? verdict.worst_share == 1
-                       : verdict.share >= 0.94 &&
-                             verdict.worst_share >= 0.95 - 3 * standard_error &&
-                             verdict.worst_padding <= (subject.kind == "distinct" ? 1.3 : 3);
+  const double miss = miss_rate(verdict.bound);
+  const double standard_error = std::sqrt((1 - miss) * miss / sizes.begin()->second.trials());
+  verdict.passed = verdict.share >= 1 - 1.2 * miss - 1e-9 &&
+                   verdict.worst_share >= 1 - miss - 3 * standard_error &&
+                   verdict.worst_padding <= (subject.kind == "distinct" ? 1.3
+                                             : subject.kind == "set"    ? 2
+                                                                        : 3);
   return verdict;
 }
 

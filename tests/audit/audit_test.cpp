@@ -100,9 +100,11 @@ Change narrowed_to(double share) {
 const std::string kEveryKind = R"(
 dims: [service, 'Zone "a"']
 sketches: [user:distinct:7, delta:quantile:16, delta:stats, a.b:histogram:2, select:topk:5,
-           select:topk:5:by=delta, select:topk:5:by=a.b]
+           select:topk:5:by=delta, select:topk:5:by=a.b, user:set:16, user:frequency,
+           delta:frequency, select:bloom:100, user:tdigest:10, select:distinct:hash=redis,
+           a.b:distinct:7:hash=postgres]
 )";
-constexpr size_t kAggregatesOfEveryKind = 15;
+constexpr size_t kAggregatesOfEveryKind = 25;
 
 TEST_CASE("the audit passes on every kind of sketch") {
   check_passes(kEveryKind + "tiers: [6h:forever, 1d:forever]", 1, kAggregatesOfEveryKind);
@@ -147,6 +149,15 @@ TEST_CASE("the audit fails when a ranking's bounds are narrowed") {
 TEST_CASE("the audit fails when a 95% bound is narrowed") {
   check_catches("user:distinct:7", "approx_count_distinct(user)", narrowed_to(0.5));
   check_catches("delta:quantile:16", "percentile(delta, .50)", narrowed_to(0.2));
+}
+
+TEST_CASE("the audit fails when an overlap, a frequency or a yes is wrong") {
+  check_catches("user:set:64", "approx_count_intersect(user, BEFORE, AFTER)", narrowed_to(0.3));
+  check_catches("user:set:64", "approx_count_difference(user, BEFORE, AFTER)", narrowed_to(0.3));
+  check_catches("user:frequency", "approx_frequency(user, KEY)",
+                [](Answer& answer) { answer.interval.upper = answer.interval.lower; });
+  check_catches("user:bloom", "might_contain(user, KEY)",
+                [](Answer& answer) { answer.interval = {}; });
 }
 
 TEST_CASE("the audit allows no miss to an answer that claims more than 95%") {

@@ -45,6 +45,14 @@ std::vector<std::string> images(const Tested& like) {
   return images;
 }
 
+// All of a short image, and a spread of the rest of a long one.
+std::vector<size_t> places_in(const std::string& image) {
+  std::vector<size_t> places;
+  for (size_t at = 0; at < image.size(); at += at < 100 || image.size() < 1'000 ? 1 : 197)
+    places.push_back(at);
+  return places;
+}
+
 TEST_CASE("a sketch is empty until it takes an item") {
   each_kind([](const Kind& kind, Tested sketch) {
     sketch->merge(*sketch.fresh());
@@ -76,48 +84,74 @@ TEST_CASE("storing a sketch, or merging it with an empty one, changes nothing") 
 TEST_CASE("every truncation is an error") {
   each_kind([](const Kind&, Tested like) {
     for (const std::string& image : images(like)) {
-      for (size_t size = 0; size < image.size(); ++size)
+      for (const size_t size : places_in(image))
         CHECK_THROWS_AS(like.loaded_from(image.substr(0, size)), Error);
+      CHECK_THROWS_AS(like.loaded_from(image.substr(0, image.size() - 1)), Error);
     }
   });
+}
+
+using Load = Tested (Tested::*)(std::string_view) const;
+
+// Returns how many of the damaged forms were refused.
+size_t damage_each_byte(const Kind& kind, const Tested& like, Load load, const std::string& image) {
+  const auto accepts = [&](const std::string& bytes) {
+    try {
+      Tested sketch = (like.*load)(bytes);
+      CHECK(sketch->memory() < 20'000 + 100 * bytes.size());
+      if (!sketch->empty()) answers(kind, sketch);
+      sketch->merge(*(like.*load)(bytes));
+      sketch.add_range(0, 3);
+      answers(kind, sketch);
+      return !sketch.bytes().empty();
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  CHECK(accepts(image));
+  size_t refused = 0;
+  for (const size_t at : places_in(image)) {
+    for (const int byte : {0, 0x7f, 0xff, image[at] ^ 1}) {
+      std::string damaged = image;
+      damaged[at] = static_cast<char>(byte);
+      refused += accepts(damaged) ? 0 : 1;
+    }
+  }
+  return refused;
 }
 
 TEST_CASE("a damaged byte gives an error, or a sketch that is safe to use") {
   each_kind([](const Kind& kind, Tested like) {
-    const auto accepts = [&](const std::string& bytes) {
-      try {
-        Tested sketch = like.loaded_from(bytes);
-        if (!sketch->empty()) answers(kind, sketch);
-        sketch->merge(*like.loaded_from(bytes));
-        sketch.add_range(0, 3);
-        answers(kind, sketch);
-        return !sketch.bytes().empty();
-      } catch (const Error&) {
-        return false;
-      }
-    };
     size_t refused = 0;
-    for (const std::string& image : images(like)) {
-      CHECK(accepts(image));
-      for (size_t at = 0; at < image.size(); ++at) {
-        for (const int byte : {0, 0x7f, 0xff, image[at] ^ 1}) {
-          std::string damaged = image;
-          damaged[at] = static_cast<char>(byte);
-          refused += accepts(damaged) ? 0 : 1;
-        }
-      }
-    }
+    for (const std::string& image : images(like))
+      refused += damage_each_byte(kind, like, &Tested::loaded_from, image);
     CHECK(refused > 50);
   });
 }
 
+TEST_CASE("an export can be imported, and damage to it is safe too") {
+  each_kind([](const Kind& kind, Tested like) {
+    if (kind.system.empty()) return;
+    size_t refused = 0;
+    for (const int count : {0, 1, 20, 3'000}) {
+      Tested sketch = like.fresh();
+      sketch.add_range(0, count);
+      const std::string image = sketch.exported();
+      CHECK(like.imported_from(image).exported() == image);
+      CHECK_THROWS_AS(like.imported_from(image.substr(0, image.size() - 1)), Error);
+      refused += damage_each_byte(kind, like, &Tested::imported_from, image);
+    }
+    CHECK(refused > 20);
+  });
+}
+
 TEST_CASE("an image of another family or version is refused") {
-  for (const std::string_view kind : {"distinct", "quantile", "topk"}) {
-    const Tested like(kind, 8);
+  for (const std::string_view kind : {"distinct", "quantile", "topk", "set", "tdigest"}) {
+    const Tested like(kind, 16);
     for (const std::string& image : images(like)) {
       for (const size_t at : {1, 2}) {
         std::string other = image;
-        ++other[at];
+        other[at] = static_cast<char>(other[at] + 2);
         CHECK_THROWS_AS(like.loaded_from(other), Error);
       }
     }

@@ -27,7 +27,20 @@ TEST_CASE("95% intervals hold, and are not padded") {
   check_covers({"quantile", 200, 20'000}, 200);
 }
 
+TEST_CASE("they hold under the hashes of other systems") {
+  check_covers({"distinct", 14, 10'000, "redis"}, 400);
+  check_covers({"distinct", 8, 10'000, "postgres"}, 1'000);
+}
+
+TEST_CASE("they hold for sets, and for overlaps however small") {
+  check_covers({"set", 16, 2'000}, 500);
+  check_covers({"set", 256, 5'000}, 400);
+}
+
+TEST_CASE("99% intervals hold") { check_covers({"frequency", 0, 20'000}, 100); }
+
 TEST_CASE("certain intervals always hold") {
+  check_covers({"bloom", 1'000, 20'000}, 30);
   check_covers({"histogram", 5, 20'000}, 30);
   check_covers({"topk", 10, 20'000}, 30);
   check_covers({"stats", 0, 20'000}, 30);
