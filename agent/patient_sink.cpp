@@ -13,22 +13,13 @@ constexpr std::chrono::seconds kRetryInterval{1};
 
 }  // namespace
 
-// A sink uses up the cells that it is given, whether or not it succeeds.
-Batch PatientSink::copy_of(const Batch& batch) const {
-  Batch copy{{}, batch.ranges, batch.gaps, batch.lookalikes};
-  const CellMaker maker(schema_, 0, 0);
-  for (const Cell& cell : batch.cells)
-    copy.cells.emplace_back(maker.cell(cell.bucket, cell.tuple)).merge(cell);
-  return copy;
-}
-
 Receipt PatientSink::take(Batch batch) {
   for (Cell& cell : batch.cells) cell.trim();
   for (bool retried = false;; retried = true) {
     const Timer::time_point start = Timer::now();
     const bool last_chance = stop_;
     try {
-      Receipt receipt = sink_.take(copy_of(batch));
+      Receipt receipt = sink_.take(copy_of(batch, schema_));
       metrics_.count_flush(start);
       if (metrics_.store_blocked.exchange(false))
         log_.say("commits work again, and reading goes on");

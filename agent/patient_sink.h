@@ -21,8 +21,6 @@ class PatientSink final : public Sink {
   Receipt take(Batch batch) override;
 
  private:
-  Batch copy_of(const Batch& batch) const;
-
   Sink& sink_;
   const Schema& schema_;
   Metrics& metrics_;

@@ -50,6 +50,16 @@ ChunkReport Worker::fold(const Chunk& chunk, CellTable& cells) {
   return {chunk.origin, std::move(report_.tally), std::move(report_.rejections)};
 }
 
+ChunkReport Worker::fold(const Records& records, CellTable& cells) {
+  cells_ = &cells;
+  now_ = options_.clock();
+  looked_for_lookalikes_ = true;
+  if (!report_.origin) report_.origin = std::make_shared<Origin>();
+  take(records);
+  report_.tally.fields = reader_.take_tallies();
+  return std::exchange(report_, {report_.origin, {}, {}});
+}
+
 void Worker::take(const Records& records) {
   const Events& events = reader_.events();
   StandIn stand_in;

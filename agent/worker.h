@@ -30,6 +30,10 @@ class Worker final : private LineHandler {
 
   ChunkReport fold(const Chunk& chunk, CellTable& cells);
 
+  // For events that come in no line: `records` has a value for each of keys().
+  const std::vector<std::string>& keys() const { return reader_.keys(); }
+  ChunkReport fold(const Records& records, CellTable& cells);
+
  private:
   // The columns of the events that one sketch takes.
   struct Columns {

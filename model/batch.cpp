@@ -6,6 +6,14 @@
 
 namespace sketchdb {
 
+Batch copy_of(const Batch& batch, const Schema& schema) {
+  Batch copy{{}, batch.ranges, batch.gaps, batch.lookalikes, batch.sender};
+  const CellMaker maker(schema, 0, 0);
+  for (const Cell& cell : batch.cells)
+    copy.cells.emplace_back(maker.cell(cell.bucket, cell.tuple)).merge(cell);
+  return copy;
+}
+
 Span times_of(const std::vector<Cell>& cells) {
   Span times;
   for (const Cell& cell : cells) times.cover(cell.times);

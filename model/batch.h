@@ -19,6 +19,9 @@ struct Batch {
   std::string sender = {};  // The agent that shipped it, if one did.
 };
 
+// For another try: a store uses up the cells that it is given, whether or not it succeeds.
+Batch copy_of(const Batch& batch, const Schema& schema);
+
 // From their first event to just after their last.
 Span times_of(const std::vector<Cell>& cells);
 
