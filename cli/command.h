@@ -41,5 +41,18 @@ Run alter_command(Options& options);
 Run check_command(Options& options);
 Run compact_command(Options& options);
 Run backup_command(Options& options);
+Run completions_command(Options& options);
+Run manual_command(Options& options);
+
+// By name, in the order of the help.
+extern const std::vector<std::pair<std::string, Run (*)(Options&)>> kCommands;
+
+constexpr const char* kSummary =
+    "An embedded database of mergeable sketches. Every answer carries its error bound.";
+constexpr const char* kExamples =
+    R"(  sketchdb create traffic.sk --dims service --sketch ip:distinct --sketch latency_ms:histogram
+  sketchdb ingest traffic.sk events.ndjson
+  sketchdb query traffic.sk "SELECT day, approx_count_distinct(ip) GROUP BY day")";
+constexpr const char* kExitStatus = "0 done, 1 failed, 2 bad usage or SQL.";
 
 }  // namespace sketchdb

@@ -12,21 +12,6 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
-const std::vector<std::pair<std::string, Run (*)(Options&)>> kCommands{
-    {"inspect", inspect_command}, {"create", create_command},   {"ingest", ingest_command},
-    {"query", query_command},     {"agent", agent_command},     {"serve", serve_command},
-    {"info", info_command},       {"audit", audit_command},     {"merge", merge_command},
-    {"export", export_command},   {"import", import_command},   {"alter", alter_command},
-    {"check", check_command},     {"compact", compact_command}, {"backup", backup_command},
-};
-
-constexpr const char* kExamples = R"(Examples:
-  sketchdb create traffic.sk --dims service --sketch ip:distinct --sketch latency_ms:histogram
-  sketchdb ingest traffic.sk events.ndjson
-  sketchdb query traffic.sk "SELECT day, approx_count_distinct(ip) GROUP BY day"
-
-`sketchdb COMMAND --help` has more. Exit status: 0 done, 1 failed, 2 bad usage or SQL.)";
-
 class Cli11Options final : public Options {
  public:
   explicit Cli11Options(CLI::App& app) : app_(app) {}
@@ -80,8 +65,7 @@ std::string usage_fault(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("An embedded database of mergeable sketches. Every answer carries its error bound.",
-               "sketchdb");
+  CLI::App app(kSummary, "sketchdb");
   app.set_version_flag("--version", "sketchdb " SKETCHDB_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -91,7 +75,8 @@ int run(int argc, char** argv) {
     Cli11Options options(*command);
     runs[command] = declare(options);
   }
-  app.footer(kExamples);
+  app.footer(std::string("Examples:\n") + kExamples +
+             "\n\n`sketchdb COMMAND --help` has more. Exit status: " + kExitStatus);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
