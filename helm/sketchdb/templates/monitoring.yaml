@@ -53,7 +53,10 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 {{ include "sketchdb.monitoringMetadata" (list $ "alerts") }}
 spec:
-  {{- .Files.Get "files/rules.yaml" | fromYaml | toYaml | nindent 2 }}
+  groups:
+    {{- range list "files/rules.yaml" "files/fleet.yaml" }}
+    {{- ($.Files.Get . | fromYaml).groups | toYaml | nindent 4 }}
+    {{- end }}
 {{- end }}
 
 {{- if .Values.monitoring.dashboard }}

@@ -1,0 +1,1 @@
+../../../configs/alerts/fleet.yaml
