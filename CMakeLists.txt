@@ -36,13 +36,15 @@ find_package(simdjson REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libcrypto libcurl libisal libssl libxxhash libzstd prometheus-cpp-core rdkafka re2 sqlite3
-  yaml-cpp)
+# A program that embeds the library links the first list, and none of what only the agent uses.
+set(EMBEDDED_MODULES libcrypto libxxhash libzstd re2 sqlite3 yaml-cpp)
+pkg_check_modules(SKETCHDB_EMBEDDED REQUIRED IMPORTED_TARGET ${EMBEDDED_MODULES})
+pkg_check_modules(SKETCHDB_AGENT REQUIRED IMPORTED_TARGET
+  libcurl libisal libssl prometheus-cpp-core rdkafka)
 find_library(CCTZ cctz REQUIRED)
 
 # A folder may include only from those before it; tests/test_layout.py checks that.
-set(FOLDERS sketches model store query sources sinks agent audit)
+set(FOLDERS sketches model store query sources sinks agent audit library)
 list(TRANSFORM FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${PATTERNS})
 
@@ -57,10 +59,12 @@ endforeach()
 configure_file(model/presets.cpp.in presets.cpp @ONLY)
 
 add_library(sketchdb_core STATIC ${CORE_SOURCES} ${PROJECT_BINARY_DIR}/presets.cpp)
-target_include_directories(sketchdb_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(sketchdb_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(sketchdb_core
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::headers simdjson::simdjson FastFloat::fast_float PkgConfig::LIBRARIES ${CCTZ})
+  PUBLIC Threads::Threads $<BUILD_INTERFACE:fmt::fmt>
+  PRIVATE fmt::fmt simdjson::simdjson PkgConfig::SKETCHDB_EMBEDDED ${CCTZ}
+    $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:FastFloat::fast_float>
+    $<BUILD_INTERFACE:PkgConfig::SKETCHDB_AGENT>)
 include(cmake/page.cmake)
 
 # xxHash picks its vector code at run time only where it was built to.
@@ -79,7 +83,7 @@ if(NOT SKETCHDB_SANITIZE)
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_libraries(sketchdb PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
 endif()
-set_property(SOURCE cli/main.cpp agent/metrics.cpp
+set_property(SOURCE cli/main.cpp cli/manual.cpp agent/metrics.cpp
   PROPERTY COMPILE_DEFINITIONS SKETCHDB_VERSION="${PROJECT_VERSION}")
 
 # The benchmark's own programs are built only when asked for by name.
@@ -98,8 +102,8 @@ foreach(target sketchdb_core ${PROGRAMS})
   set_property(TARGET ${target} PROPERTY COMPILE_WARNING_AS_ERROR ${SKETCHDB_WERROR})
 endforeach()
 
-include(GNUInstallDirs)
-install(TARGETS sketchdb)
+include(cmake/install.cmake)
+include(cmake/deb.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

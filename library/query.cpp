@@ -17,6 +17,7 @@ Estimate estimate_of(const Answer& answer) {
   Estimate estimate;
   estimate.bound = bound_name(answer.bound);
   estimate.reason = answer.reason;
+  estimate.false_positive_rate = answer.false_positive_rate;
   estimate.lower = -HUGE_VAL;
   estimate.upper = HUGE_VAL;
   if (answer.ranking) {

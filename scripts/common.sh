@@ -72,3 +72,10 @@ configure() {
 build() {
   ninja -C "build/$1" -j "$(nproc)" "${@:2}" >&2
 }
+
+# build_release TARGET...: keeps the settings of a build/release that is there already.
+build_release() {
+  [[ -e build/release/build.ninja ]] || configure release -DBUILD_TESTING=OFF
+  need_packages "${BUILD_PACKAGES[@]}"
+  build release "$@"
+}
