@@ -96,6 +96,11 @@ foreach(source IN LISTS BENCH_SOURCES)
   list(APPEND PROGRAMS ${program})
 endforeach()
 
+# The tests build the example against an installed copy. This tells the linter and editors of it.
+add_executable(requests EXCLUDE_FROM_ALL examples/embedded/requests.cpp)
+target_include_directories(requests PRIVATE include)
+target_link_libraries(requests PRIVATE sketchdb_core)
+
 foreach(target sketchdb_core ${PROGRAMS})
   # Fused multiply-adds would make answers differ between x86-64 and arm64.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -ffp-contract=off)

@@ -1,5 +1,5 @@
 // Times Writer::add on make_day's JSON events, which it reads from stdin and takes apart first.
-// Usage: make_day 10000000 | library_add FILE, where FILE has the demo's schema.
+// Usage: make_day 10000000 | library_add FILE, with a FILE as in docs/library.md.
 
 #include <fmt/format.h>
 

@@ -30,8 +30,8 @@ bool copy_is_ascii(std::string_view text, char* copy) {
 
 bool is_same(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
-  char difference = 0;  // Keys are too short to be worth a call to memcmp.
-  for (size_t i = 0; i < a.size(); ++i) difference |= static_cast<char>(a[i] ^ b[i]);
+  int difference = 0;  // Keys are too short to be worth a call to memcmp.
+  for (size_t i = 0; i < a.size(); ++i) difference |= a[i] ^ b[i];
   return difference == 0;
 }
 
