@@ -100,12 +100,15 @@ class Agent {
       throw Error(path + (config_.keeps_cells ? " is an agent's state, and keeps no cells"
                                               : " is a database; give state_dir another folder"));
     if (!config_.upstream) {
-      if (state.removed < state.added) {
-        throw Error(fmt::format(
-            "{} has {} that its upstream lacks; run it with its http sink until they are shipped",
-            path, counted(state.added - state.removed, "batch", "batches")));
+      if (state.removed == state.added) {
+        state.limit = 0;
+      } else {
+        log_.say(
+            fmt::format("{} has {} that its upstream lacks; its outbox goes on filling, up to {}, "
+                        "until it has an http sink again",
+                        path, counted(state.added - state.removed, "batch", "batches"),
+                        byte_size(state.limit)));
       }
-      state.limit = 0;
       return;
     }
     if (!outbox.exists() && events > 0)

@@ -54,7 +54,9 @@ void Feeds::add_local_sources() {
   FollowerOptions files;
   files.lookup = [this](const std::string& family) { return streams_like(family); };
   files.database = config_.database;
-  files.rotated_since = followed_since(config_.database, file_->state().seen);
+  files.rotated_since = [this, own = followed_since(config_.database, file_->state().seen)] {
+    return shipper_ != nullptr ? std::min(own, shipper_->followed_since()) : own;
+  };
   files.complain = [this](const std::string& message) {
     ++metrics_.source_errors;
     log_.say(message);

@@ -1,5 +1,5 @@
 // An HTTP/1.1 server with limits on size, time and connections. One thread serves all the sockets,
-// and none of them can make it wait. The only code that sees Beast.
+// and none of them can make it wait.
 #pragma once
 
 #include <memory>

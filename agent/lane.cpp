@@ -2,8 +2,6 @@
 
 #include <sys/resource.h>
 
-#include "sketches/error.h"
-
 namespace sketchdb {
 
 Lane::Lane(size_t threads, size_t most_waiting, int niceness) : most_waiting_(most_waiting) {
@@ -31,6 +29,8 @@ void Lane::answer(Respond respond, std::function<HttpReply()> make) {
       (*shared)(make());
     } catch (const UsageError& error) {
       (*shared)(error_reply(400, error.what()));
+    } catch (const Unavailable& error) {
+      (*shared)(error_reply(503, error.what()));
     } catch (const std::exception& error) {
       (*shared)(error_reply(500, error.what()));
     }

@@ -7,8 +7,15 @@
 #include <thread>
 
 #include "agent/http.h"
+#include "sketches/error.h"
 
 namespace sketchdb {
+
+// A request that is worth sending again.
+class Unavailable : public Error {
+ public:
+  using Error::Error;
+};
 
 class Lane {
  public:

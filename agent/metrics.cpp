@@ -37,16 +37,17 @@ class Family {
 double seconds(Time time) { return static_cast<double>(time) / kSecond; }
 
 void collect_stored(Snapshot& file, const AgentConfig& config, std::vector<MetricFamily>& all) {
+  const OutboxState outbox = Outbox(file.database(), file.tables()).state;
   Family(all, "gaps", "Spans of time in which events are known to be missing.")
       .add(file.tables().gaps().size());
   Family last(all, "last_event_timestamp_seconds", "The time of the newest stored event.");
-  if (const Span seen = file.state().seen; !seen.empty()) last.add(seconds(seen.to - 1));
+  if (const Time end = std::max(file.state().seen.to, outbox.newest); end > kStartOfTime)
+    last.add(seconds(end - 1));
   Family contacts(all, "sender_last_contact_timestamp_seconds",
                   "When a sender last had a batch taken, even an empty one.");
   for (const Contact& contact : file.tables().contacts())
     contacts.add(seconds(contact.time), {{"sender", escape_invalid_utf8(contact.sender)}});
   if (!config.upstream) return;
-  const OutboxState outbox = Outbox(file.database(), file.tables()).state;
   Family(all, "outbox_bytes", "Bytes of the batches that wait to be shipped.").add(outbox.bytes);
   Family(all, "outbox_limit_bytes", "Past this, the oldest are dropped.").add(outbox.limit);
   Family(all, "outbox_batches", "Batches that wait to be shipped.")

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kGroupMemory = 16'000'000;
 constexpr size_t kMostInGroup = 1000;
 
+bool moves(const Range& range) { return range.from < range.to.offset; }
+
 HttpReply not_ready() {
   return error_reply(503, "this relay has not yet heard from its own upstream");
 }
@@ -54,8 +56,12 @@ std::optional<Receiver::Opened> Receiver::open(Delivery delivery) {
     Parcel parcel = Parcel::decode(delivery.parcel);
     sender = parcel.sender;
     ParcelReader::Read read = reader_.read(std::move(parcel));
+    const size_t cells = read.batch.cells.size();
+    require(cells == 0 || std::ranges::any_of(read.batch.ranges, moves),
+            "the batch is corrupt in its ranges: it has cells and moves no stream, so it could "
+            "count twice");
     if (delivery.epoch.empty() || delivery.epoch == epoch_of(sender))
-      return Opened{std::move(delivery.respond), std::move(read)};
+      return Opened{std::move(delivery.respond), std::move(read), sender, cells};
     delivery.respond(with_epoch(error_reply(412, "a new epoch has begun; send it again"), sender));
   } catch (const std::exception& error) {
     const bool mismatch = dynamic_cast<const Mismatch*>(&error) != nullptr;
@@ -70,9 +76,10 @@ std::optional<Receiver::Opened> Receiver::open(Delivery delivery) {
 
 void Receiver::commit(std::vector<Opened> group) {
   std::vector<Batch> batches;
-  std::vector<std::pair<std::string, size_t>> senders_and_cells;
   for (Opened& one : group) {
-    senders_and_cells.emplace_back(one.read.batch.sender, one.read.batch.cells.size());
+    for (const Range& range : one.read.batch.ranges) {
+      if (shipper_ != nullptr) one.starts.try_emplace(range.stream, range.from);
+    }
     batches.push_back(std::move(one.read.batch));
   }
   std::vector<Receipt> receipts;
@@ -91,21 +98,52 @@ void Receiver::commit(std::vector<Opened> group) {
   const bool wrote = std::ranges::any_of(receipts, &Receipt::taken);
   if (wrote && metrics_.store_blocked.exchange(false)) log_.say("commits work again");
   report_flush({}, receipts[0], metrics_, log_);
-  for (size_t i = 0; i < group.size(); ++i) {
-    const auto& [sender, cells] = senders_and_cells[i];
-    const bool taken = receipts[i].taken;
-    ++(taken ? metrics_.receiving.taken : metrics_.receiving.conflicting);
-    if (taken) metrics_.receiving.cells += cells;
-    for (const std::string& sketch : group[i].read.ignored_sketches) {
-      if (!taken || cells == 0) break;
-      metrics_.receiving.ignored_sketches += cells;
+  for (size_t i = 0; i < group.size(); ++i) answer(group[i], std::move(receipts[i]));
+}
+
+void Receiver::answer(Opened& one, Receipt receipt) {
+  ++(receipt.taken ? metrics_.receiving.taken : metrics_.receiving.conflicting);
+  if (receipt.taken && one.cells > 0) {
+    metrics_.receiving.cells += one.cells;
+    for (const std::string& sketch : one.read.ignored_sketches) {
+      metrics_.receiving.ignored_sketches += one.cells;
       log_.now_and_then(
           "ignored " + sketch,
           fmt::format("{} ships the sketch {}, which this schema lacks; it is ignored",
-                      quote(sender), quote(sketch)));
+                      quote(one.sender), quote(sketch)));
     }
-    group[i].respond(with_epoch(json_reply(receipt_json(receipts[i]), taken ? 200 : 409), sender));
   }
+  HttpReply reply =
+      with_epoch(json_reply(receipt_json(receipt), receipt.taken ? 200 : 409), one.sender);
+  if (receipt.taken || shipper_ == nullptr) return one.respond(std::move(reply));
+  lookups_.answer(std::move(one.respond),
+                  [this, reply, receipt, starts = std::move(one.starts)]() mutable {
+                    catch_up(starts, receipt.standing);
+                    reply.body = receipt_json(receipt);
+                    return reply;
+                  });
+}
+
+void Receiver::catch_up(const std::map<std::string, uint64_t>& starts,
+                        std::vector<Stream>& standing) {
+  for (Stream& ours : standing) {
+    const std::string& name = ours.name;
+    if (ours.position.offset >= starts.at(name)) continue;
+    // To call an outbox's stream new without asking would bring a gap over all that it ever had.
+    const bool outbox = is_outbox(name);
+    ask_upstream(outbox ? name.substr(0, name.find('/') + 1) : name,
+                 outbox && ours.position.offset == 0);
+    for (Stream& now : file_.streams({name, "", ""}, 1)) {
+      if (now.name == name) ours.position = std::move(now.position);
+    }
+  }
+}
+
+void Receiver::ask_upstream(const std::string& prefix, bool must_know) try {
+  if (shipper_ != nullptr) shipper_->ask_about(prefix);
+} catch (const Error&) {
+  if (must_know)
+    throw Unavailable("this relay does not know the stream, and cannot ask its own upstream");
 }
 
 void Receiver::drain() {
@@ -127,12 +165,13 @@ void Receiver::drain() {
 HttpReply Receiver::positions(const StreamFilter& filter) {
   if (shipper_ != nullptr && !shipper_->is_ready()) return not_ready();
   if (filter.sender.empty()) {
-    // Kafka's streams are the same everywhere, and may have reached the centre by another way.
-    if (shipper_ != nullptr && filter.prefix.starts_with("kafka:"))
-      shipper_->streams_named(filter.prefix);
+    if (!filter.prefix.empty() && filter.after.empty())
+      ask_upstream(filter.prefix, file_.streams(filter, 1).empty());
     return json_reply(positions_json(file_.streams(filter, kStreamsPerPage)));
   }
   check_sender_name(filter.sender);
+  // A new sender does not have to wait for the centre.
+  if (filter.after.empty()) ask_upstream(filter.sender + "/", false);
   const std::scoped_lock lock(commit_mutex_);
   ++epochs_[filter.sender];
   const StreamFilter own{filter.sender + "/", filter.sender, filter.after};

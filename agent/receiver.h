@@ -4,6 +4,9 @@
 // A sender that has lost its state asks where its streams stand, and a batch of its earlier life
 // must not be taken after that. So asking begins a new epoch for its name, and a batch that names
 // an older one is turned back; a living sender just sends it again.
+//
+// A relay that knows less of a stream than its sender does asks its own upstream first, since the
+// sender may have shipped by another way before.
 #pragma once
 
 #include "agent/lane.h"
@@ -31,12 +34,18 @@ class Receiver {
   struct Opened {
     Respond respond;
     ParcelReader::Read read;
+    std::string sender;
+    size_t cells = 0;
+    std::map<std::string, uint64_t> starts = {};  // Of its streams.
   };
 
   void drain();
   std::optional<Delivery> next_delivery();
   std::optional<Opened> open(Delivery delivery);
   void commit(std::vector<Opened> group);
+  void answer(Opened& one, Receipt receipt);
+  void catch_up(const std::map<std::string, uint64_t>& starts, std::vector<Stream>& standing);
+  void ask_upstream(const std::string& prefix, bool must_know);
   HttpReply positions(const StreamFilter& filter);
   HttpReply with_epoch(HttpReply reply, const std::string& sender);
   std::string epoch_of(const std::string& sender);
@@ -54,8 +63,8 @@ class Receiver {
   std::string life_ = new_stream_name("e");
   std::map<std::string, uint64_t> epochs_;
 
-  Lane commits_{1, 1};
   Lane lookups_{1, 2048};
+  Lane commits_{1, 1};  // Posts to the other, and so ends first.
 };
 
 }  // namespace sketchdb

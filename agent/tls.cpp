@@ -3,8 +3,6 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include <utility>
-
 #include "model/file.h"
 #include "model/insist.h"
 #include "model/text.h"
@@ -45,8 +43,10 @@ void Certificate::load() {
 
 ssl_ctx_st* Certificate::context() {
   try {
-    if (const Stamp now = stamp(); std::exchange(loaded_, now) != now) load();
-  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the next change is tried too.
+    const Stamp now = stamp();
+    if (now != loaded_) load();
+    loaded_ = now;
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the next client tries again.
   }
   return context_.get();
 }

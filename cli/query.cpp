@@ -66,7 +66,7 @@ Run query_command(Options& options) {
       "      WHERE ts >= now() - interval '1 day' GROUP BY hour\"");
   options.required("FILE", given->file, "The database, which may be in use, or a server's URL");
   options.required("SQL", given->sql, "One SELECT");
-  options.optional("-o,--output", "FORM", given->output, "table (default), json or csv");
+  options.optional("-o,--output", "FORM", given->output, "table (default), json, csv or chart");
   options.optional("--token-file", "PATH", given->token_file, "The server's token for reading");
   options.optional("--ca-file", "PATH", given->ca_file,
                    "Trust this authority, in place of the system's");

@@ -56,7 +56,7 @@ AgentConfig config_of(const Arguments& given) {
 Run serve_command(Options& options) {
   const auto given = std::make_shared<Arguments>();
   options.describe(
-      "Take agents' batches into a file, and answer queries over HTTP",
+      "Take agents' batches into a file, and serve queries and the page at / over HTTP",
       "  sketchdb serve central.sk --preset nginx\n"
       "  sketchdb serve central.sk --listen 0.0.0.0:9465 --tls-cert cert.pem --tls-key key.pem \\\n"
       "      --ship-token-file ship.token --read-token-file read.token");

@@ -31,6 +31,10 @@ bool is_local_file(std::string_view stream) {
   return stream.starts_with("file:") && sender_of(stream).empty();
 }
 
+bool is_outbox(std::string_view stream) {
+  return stream.substr(0, stream.rfind(':')).ends_with(kOutboxInfix);
+}
+
 bool stands_at_ends(const std::vector<Range>& ranges, const std::vector<Stream>& standing) {
   return std::ranges::equal(ranges, standing, [](const Range& range, const Stream& stream) {
     return range.to.offset == stream.position.offset;

@@ -33,6 +33,10 @@ std::string new_stream_name(std::string_view kind);
 std::string_view sender_of(std::string_view stream);
 bool is_local_file(std::string_view stream);
 
+// The numbering of a sender's batches is a stream too, named SENDER/outbox:ID.
+constexpr std::string_view kOutboxInfix = "/outbox";
+bool is_outbox(std::string_view stream);
+
 // Some of a store's streams, in order of name: those that start with `prefix`, and those that
 // `sender` was the last to move.
 struct StreamFilter {

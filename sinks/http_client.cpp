@@ -93,6 +93,8 @@ HttpClient::HttpClient(Server server, std::function<bool()> give_up)
   if (!server_.ca_file.empty()) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, server_.ca_file.c_str());
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+    // libcurl would keep what it read for a day, and so miss a renewal.
+    curl_easy_setopt(curl, CURLOPT_CA_CACHE_TIMEOUT, 0L);
   }
   // The environment's proxy would take this machine for its own, and see the token.
   if (Url(server_.url).is_local()) curl_easy_setopt(curl, CURLOPT_PROXY, "");

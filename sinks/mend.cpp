@@ -9,12 +9,13 @@ Mended mend(Parcel& parcel, Span times, const std::vector<Stream>& standing, Lin
   Mended mended;
   bool adds = false;
   std::vector<Range> ranges;
-  for (Range range : parcel.ranges) {
+  for (size_t i = 0; i < parcel.ranges.size(); ++i) {
+    Range range = parcel.ranges[i];
     const auto found = by_name.find(range.stream);
     const Stream theirs = found == by_name.end() ? Stream{range.stream, {}} : *found->second;
     const uint64_t at = theirs.position.offset;
     if (at > 0 && at != range.from && !same_stream(theirs, {range.stream, range.to}))
-      mended.diverged.push_back(range.stream);
+      mended.diverged.push_back(i);
     mended.repeated = mended.repeated || at > range.from;
     if (at <= range.from || at < range.to.offset) {
       adds = true;

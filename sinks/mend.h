@@ -12,8 +12,8 @@ enum class Lineage : uint8_t {
 };
 
 struct Mended {
-  // Upstream has other content under these names. Nothing was changed; ship under new ones.
-  std::vector<std::string> diverged;
+  // Upstream has other content under these ranges' names. Nothing was changed; ship under new ones.
+  std::vector<size_t> diverged;
   bool repeated = false;  // Upstream had some of its input, so its cells were taken out.
   bool lost = false;      // It may not have had all, so a gap took their place.
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/trouble.h"
-#include "sinks/file_sink.h"
+#include "sinks/load.h"
 #include "sinks/upstream.h"
 
 namespace sketchdb {
@@ -17,38 +17,28 @@ class OutboxDrain {
   // nothing may be reading it then. Throws Error.
   void greet(bool may_adopt);
 
-  // Ships the oldest entries, or gets a step nearer to that. Throws Error.
+  // Ships the oldest entries, or gets a step nearer to that. A greeting must have come first, or
+  // they would name no epoch. Throws Error.
   void ship_some();
 
  private:
-  // Entries that travel as one parcel, or none for a greeting.
-  struct Load {
-    OutboxState state;
-    uint64_t entries = 0;
-    std::string digest = {};  // Of the last.
-    Span times = {};
-    Parcel parcel = {};
-
-    uint64_t last() const { return state.removed + entries; }
-  };
-
-  Load next_load(uint64_t most_entries);
   void reject_first(const Load& load, const std::string& reason);
   Parcel addressed(const Load& load, bool with_all_marks);
   bool deliver(const Load& load);
   bool deliver_mended(const Load& load, const std::vector<Stream>& standing);
-  void catch_up_with(const Position& theirs, const Load& load);
-  Receipt send(Parcel parcel, const Load& load, uint64_t from);
+  void catch_up_with(const Stream& theirs, const Load& load);
+  void acknowledge(const Load& load);
   void explain(const RequestFailed& failure, const Load& load);
-  void adopt_positions();
 
   FileSink& file_;
   Upstream& upstream_;
   std::string rejected_folder_;
   Say say_;
   Trouble overlap_{say_};
-  uint64_t inherited_ = 0;     // The last entry that was made before this run.
-  uint64_t singly_until_ = 0;  // Up to this entry, each travels alone.
+  uint64_t inherited_ = 0;                 // The last entry that was made before this run.
+  uint64_t singly_until_ = 0;              // Up to this entry, each travels alone.
+  bool must_learn_ = false;                // The file has just turned out to be an old copy.
+  std::optional<std::string> vouched_to_;  // A life of upstream.
 };
 
 }  // namespace sketchdb

@@ -14,7 +14,8 @@ Shipper::Shipper(FileSink& file, ShipperOptions options, ShippingFigures& figure
       options_(std::move(options)),
       figures_(figures),
       upstream_(options_.server, figures, [this] { return leaving_.load(); }),
-      drain_(file, upstream_, options_.rejected_folder, options_.say) {
+      drain_(file, upstream_, options_.rejected_folder, options_.say),
+      followed_since_(file.outbox_state().followed_since) {
   file_.on_commit([this] { announce([&] { has_news_ = true; }); });
   thread_ = std::thread([this] { run(); });
 }
@@ -33,25 +34,24 @@ void Shipper::announce(Change change) {
 }
 
 void Shipper::pass() {
-  const auto heard = [&] {
-    greet_at_ = Timer::now() + options_.greeting_interval;
-    trouble_.end(printable(upstream_.url()) + " takes batches again");
-  };
   const OutboxState start = file_.outbox_state();
   const bool has_word = start.delivered < start.removed || Timer::now() >= greet_at_;
-  if (!ready_ || (start.removed == start.added && has_word)) {
+  if (!in_touch_ || (start.removed == start.added && has_word)) {
     drain_.greet(!ready_);
-    ready_ = true;
-    heard();
+    followed_since_ = file_.outbox_state().followed_since;
+    ready_ = in_touch_ = true;
+    greet_at_ = Timer::now() + options_.greeting_interval;
     announce([&] { tried_ = true; });
   }
   while (!leaving_ && file_.outbox_state().removed < start.added) {
     drain_.ship_some();
-    heard();
+    greet_at_ = Timer::now() + options_.greeting_interval;
   }
+  if (!leaving_) trouble_.end(printable(upstream_.url()) + " takes batches again");
 }
 
-void Shipper::fail(const Error& error) {
+void Shipper::fail(const std::exception& error) {
+  in_touch_ = false;
   const auto* failure = dynamic_cast<const RequestFailed*>(&error);
   const auto* refusal = dynamic_cast<const Refusal*>(&error);
   // Lines that were read under a schema that does not fit could never be shipped.
@@ -75,7 +75,7 @@ void Shipper::run() {
     try {
       pass();
       backoff.reset();
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       if (!leaving_) fail(error);
       retry_in = backoff.next();
     }
@@ -94,14 +94,16 @@ std::optional<std::string> Shipper::first_refusal() {
   return first_refusal_;
 }
 
+void Shipper::ask_about(const std::string& prefix) {
+  if (!in_touch_) throw Error("upstream cannot say now where its streams stand");
+  Upstream upstream(options_.server, figures_, [this] { return leaving_.load(); });
+  const std::vector<Stream> theirs = upstream.streams_named(prefix);
+  file_.use_outbox([&](Outbox& outbox) { outbox.adopt(theirs); });
+}
+
 std::vector<Stream> Shipper::streams_named(const std::string& prefix) {
   if (!ready_) throw Error("upstream has not yet said where its streams stand");
-  if (file_.streams({prefix, "", ""}, 1).empty()) {
-    std::vector<Stream> theirs = Upstream(options_.server, figures_, [this] {
-                                   return leaving_.load();
-                                 }).streams_named(prefix);
-    file_.use_outbox([&](Outbox& outbox) { outbox.adopt(std::move(theirs)); });
-  }
+  if (file_.streams({prefix, "", ""}, 1).empty()) ask_about(prefix);
   return file_.streams({prefix, "", ""});
 }
 

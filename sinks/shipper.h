@@ -31,6 +31,11 @@ class Shipper {
   // Waits for the first attempt to reach upstream, and returns its refusal if it gave one.
   std::optional<std::string> first_refusal();
 
+  // When this sender first ran, even if with a state that is lost. Final once it is ready.
+  Time followed_since() const { return followed_since_; }
+
+  // Moves the streams with this prefix up to where upstream has them. Throws Error.
+  void ask_about(const std::string& prefix);
   // The file's streams with this prefix. If it has none, it takes over upstream's. Throws Error.
   std::vector<Stream> streams_named(const std::string& prefix);
 
@@ -43,7 +48,7 @@ class Shipper {
   void run();
   // Ships what is in the outbox now.
   void pass();
-  void fail(const Error& error);
+  void fail(const std::exception& error);
   template <typename Change>
   void announce(Change change);
 
@@ -55,7 +60,9 @@ class Shipper {
   OutboxDrain drain_;
   Timer::time_point greet_at_;
 
+  std::atomic<Time> followed_since_;
   std::atomic<bool> ready_ = false;
+  std::atomic<bool> in_touch_ = false;  // It has greeted upstream, and nothing has failed since.
   std::atomic<bool> leaving_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;

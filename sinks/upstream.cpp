@@ -48,6 +48,10 @@ auto Upstream::exchange(HttpCall call, Read read) {
   }
 }
 
+std::string Upstream::life() const {
+  return epoch_.empty() ? "" : epoch_[0].substr(0, epoch_[0].find('.'));
+}
+
 Schema Upstream::schema() {
   return exchange({"/v1/schema", {}, {}, kPatienceForSchema}, read_schema_json);
 }
@@ -82,6 +86,11 @@ Receipt Upstream::send(const Parcel& parcel, std::chrono::seconds patience) {
   if (receipt.taken && !parcel.cells.empty()) ++figures_.batches;
   figures_.bytes += bytes.size();
   return receipt;
+}
+
+void Upstream::insist_on(const Parcel& parcel) {
+  if (!send(parcel).taken)
+    throw RequestFailed("409", "another sender is moving the same streams upstream");
 }
 
 }  // namespace sketchdb

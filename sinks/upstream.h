@@ -37,6 +37,9 @@ class Upstream {
 
   const std::string& url() const { return client_.url(); }
 
+  // Changes whenever upstream has been started again.
+  std::string life() const;
+
   // All of these throw RequestFailed.
   Schema schema();
   std::vector<Stream> streams_named(const std::string& prefix);
@@ -44,6 +47,8 @@ class Upstream {
   void streams_of(const std::string& sender, const std::function<void(std::vector<Stream>)>& take);
   // After a failure, the parcel may or may not have been taken.
   Receipt send(const Parcel& parcel, std::chrono::seconds patience = HttpCall().patience);
+  // For a parcel that was made to fit where upstream has just said it stands.
+  void insist_on(const Parcel& parcel);
 
  private:
   template <typename Read>

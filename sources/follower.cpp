@@ -113,7 +113,7 @@ bool Follower::is_pending(const Watched& file) const {
 }
 
 bool Follower::is_history(const Watched& file) const {
-  return file.listed.rotated && file.now.modified < options_.rotated_since;
+  return file.listed.rotated && file.now.modified < options_.rotated_since();
 }
 
 void Follower::tidy() {

@@ -23,7 +23,7 @@ struct FollowerOptions {
   StreamLookup lookup;
   // A rotated file that no glob names is read if it was written since this time, or continues a
   // known stream. Older ones are history that nobody asked for.
-  Time rotated_since = 0;
+  Clock rotated_since = [] { return Time{0}; };
   std::string database;  // Neither it nor its companions are ever opened.
   std::function<void(const std::string&)> complain;
   std::chrono::milliseconds poll_interval{200};

@@ -37,6 +37,7 @@ void Outbox::open(const std::string& sender, uint64_t limit) {
   if (state.sender == sender) return;
   state.sender = sender;
   if (!exists()) state.begin_stream();
+  state.followed_since = std::min(state.followed_since, system_time());
   state.knows_upstream = false;
   announce_files();
 }
@@ -57,6 +58,7 @@ void Outbox::announce_files() {
 
 void Outbox::add(Batch& batch) {
   Span times = times_of(batch.cells);
+  state.newest = std::max(state.newest, times.to);
   for (const Gap& gap : batch.gaps) times.cover(gap.times);
   const std::string parcel =
       state.limit == 0 ? "" : Parcel::of(batch, state.sender, header()).encode();
@@ -102,25 +104,6 @@ void Outbox::fill_marks(Range& range) {
   // A stream's marks only grow, so its present ones start with those of any earlier position.
   const Stream now = tables_.stream(range.stream).value_or(Stream());
   range.to.marks.insert(0, now.position.marks, 0, std::exchange(range.marks_kept, 0));
-}
-
-void Outbox::adopt(std::vector<Stream> streams) {
-  bool moved = false;
-  for (Stream& theirs : streams) {
-    if (theirs.name.starts_with(state.sender + "/")) theirs.name.erase(0, state.sender.size() + 1);
-    if (const std::optional<Stream> ours = tables_.stream(theirs.name)) {
-      if (ours->position.offset >= theirs.position.offset) continue;
-      if (!same_stream(*ours, theirs)) continue;
-      // Another host may have taken a copy of the log on from here. The content will tell.
-      if (is_local_file(ours->name)) tables_.save_stream({new_stream_name("file"), ours->position});
-    }
-    tables_.save_stream(theirs);
-    moved = true;
-  }
-  const Span seen = tables_.state().seen;
-  if (!moved || state.knows_upstream || state.delivered == 0 || seen.empty()) return;
-  tables_.add_gap({{seen.to - 1, std::max(seen.to, system_time())},
-                   "this file is an old copy, and only upstream has them"});
 }
 
 }  // namespace sketchdb

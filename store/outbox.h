@@ -32,8 +32,18 @@ class Outbox {
   void drop_first();
   // Gives the range all of its marks.
   void fill_marks(Range& range);
-  // Takes over positions from upstream, where they are ahead.
-  void adopt(std::vector<Stream> streams);
+
+  // Goes on under a new stream, and remembers how far the old one had come.
+  void begin_stream();
+  // Moves streams up to upstream's positions, under upstream's names.
+  void adopt(const std::vector<Stream>& streams);
+  // The same for what this file reads itself. Nothing may be reading it.
+  void take_over(std::vector<Stream> streams);
+  // If the range begins a file that upstream has under another name, that becomes its alias.
+  void alias_if_shipped(const Range& range);
+  // Other outboxes' streams that this file has gone on from, and where it did.
+  std::vector<Stream> earlier_streams();
+
   // Writes `state`, if it has changed.
   void save();
 
@@ -42,6 +52,8 @@ class Outbox {
  private:
   void remove_first();
   void announce_files();
+  bool move_up(const Stream& theirs);
+  void remember(const Stream& earlier);
 
   Database& database_;
   Tables& tables_;

@@ -9,30 +9,48 @@
 #include <string>
 #include <vector>
 
-#include "model/time.h"
+#include "model/position.h"
 
 namespace sketchdb {
 
+// The digest of an outbox's stream. Upstream keeps it for a sender that may lose its state.
+struct Stamp {
+  uint64_t entry_hash = 0;  // Of the last entry.
+  Time followed_since = kEndOfTime;
+  Span times;  // Of all entries so far.
+
+  std::string encode() const;
+  // The default, if the bytes are no stamp.
+  static Stamp decode(std::string_view bytes);
+};
+
 struct OutboxState {
+  static constexpr uint64_t kEveryEntry = UINT64_MAX;
+
   std::string sender;
   std::string header;  // Set if the file keeps no cells, and so has no schema that matters.
   uint64_t limit = 0;  // Bytes of entries. At 0, commits are only noted as lost.
-  bool knows_upstream = false;  // It has taken over the positions that upstream has for it.
+  bool knows_upstream = false;       // It has taken over the positions that upstream has for it.
+  uint64_t doubted = 0;              // Entries up to this were made by an old copy of the file.
+  Time followed_since = kEndOfTime;  // When the sender first ran, with this file or a lost one.
+  Time newest = kStartOfTime;        // Just after the latest event of any entry.
 
   std::string stream;
-  uint64_t stream_start = 0;  // Earlier entries went under another name.
+  uint64_t stream_start = 0;  // The entry at its offset 0. Those up to it went under another name.
   uint64_t delivered = 0;     // The last entry that was acknowledged,
   uint64_t removed = 0;       // that has left,
   uint64_t added = 0;         // and that was made.
   uint64_t bytes = 0;
   uint64_t dropped = 0;  // Entries that left without being acknowledged.
 
-  // Upstream names for streams whose own were taken by a copy of this file.
+  // Upstream's names for streams, where it has other content or the same under another name.
   std::map<std::string, std::string> aliases;
 
   // Goes on under a name of the sender's own, which no copy of the file shares.
   void begin_stream();
   bool owns_stream() const;
+  // Where the stream stands after entry `last`. `times` are of those up to it that are still here.
+  Position position_after(uint64_t last, uint64_t entry_hash, Span times) const;
 
   // The next entry has left, with events or gaps at these times.
   void note_removal(Span times);
@@ -43,15 +61,14 @@ struct OutboxState {
   static OutboxState decode(std::string_view bytes);
 
  private:
-  // No entry after the previous step's has an event before `earliest`.
-  struct Step {
-    uint64_t entry;
-    Time earliest;
+  // The entries after the previous run's, up to `last`.
+  struct Run {
+    uint64_t last;
+    Span times;
   };
-  void thin_steps();
+  void thin_runs();
 
-  std::vector<Step> steps_;  // Both members rise.
-  Time latest_ = kStartOfTime;
+  std::vector<Run> runs_;
 };
 
 }  // namespace sketchdb

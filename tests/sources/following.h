@@ -116,7 +116,7 @@ class Following {
       }
       return found;
     };
-    options.rotated_since = rotated_since;
+    options.rotated_since = [since = rotated_since] { return since; };
     options.complain = [this](const std::string& message) { complaints.push_back(message); };
     options.poll_interval = poll_interval;
     options.patience = patience;
