@@ -45,9 +45,11 @@ def events_ago(seconds, events):
 class Agent:
     """By default it follows `log*` into f.sk, summing n. A key set to None is left out."""
 
-    def __init__(self, sketchdb, **keys):
+    banner = "storing"
+
+    def __init__(self, sketchdb, port=None, **keys):
         self.sketchdb = sketchdb
-        self.port = free_port()
+        self.port = port or free_port()
         self.process = None
         self.stderr = sketchdb.folder / "agent.stderr"
         self.config = {
@@ -64,12 +66,16 @@ class Agent:
         (self.sketchdb.folder / "agent.yaml").write_text(json.dumps(config))
         return "agent.yaml"
 
-    def start(self, config=None, **options):
+    def command(self, config):
+        return "agent", config or self.write_config()
+
+    def launch(self, config=None, **options):
         with self.stderr.open("wb") as stderr:
-            self.process = self.sketchdb.start(
-                "agent", config or self.write_config(), stderr=stderr, **options
-            )
-        self.wait_to_hear("storing")
+            self.process = self.sketchdb.start(*self.command(config), stderr=stderr, **options)
+        return self
+
+    def start(self, config=None, **options):
+        self.launch(config, **options).wait_to_hear(self.banner)
         return self
 
     def said(self):

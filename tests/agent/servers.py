@@ -32,6 +32,13 @@ def serving(port, *command, folder):
         process.wait()
 
 
+def promtool(*arguments, text=""):
+    done = subprocess.run(
+        [tool("promtool"), *arguments], input=text.encode(), capture_output=True, check=False
+    )
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()
+
+
 def nginx(folder, port, directives):
     """Answers 200, or 503 under /fail."""
     scratch = "".join(

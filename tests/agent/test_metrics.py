@@ -6,13 +6,12 @@ import os
 import re
 import signal
 import socket
-import subprocess
 import time
 import urllib.parse
 
 from cli.log_lines import NOON, append, line, wait_until
 from running import ACCEPTED, Agent, events_ago, fetch, files, free_port
-from servers import serving, tool
+from servers import promtool, serving
 
 SCHEMA = {"dims": ["site"], "sketches": ["ip:distinct", "url:topk", "wait:histogram"]}
 ODD = ['a "quoted" \\ one', "two\nlines\r", "café \u2028", "nul\0inside", "} 1"]
@@ -20,13 +19,6 @@ ODD = ['a "quoted" \\ one', "two\nlines\r", "café \u2028", "nul\0inside", "} 1"
 
 def standing(name, sql, **keys):
     return {"name": name, "window": "1h", "sql": sql, **keys}
-
-
-def promtool(*arguments, text=""):
-    done = subprocess.run(
-        [tool("promtool"), *arguments], input=text.encode(), capture_output=True, check=False
-    )
-    assert done.returncode == 0, (done.stdout + done.stderr).decode()
 
 
 def test_its_own_figures(sketchdb, tmp_path, root):
