@@ -110,6 +110,8 @@ std::string contents_part(Snapshot& file) {
   facts.add({"events", state.seen.empty() ? "0"
                                           : fmt::format("{}, from {}", with_commas(state.events),
                                                         span_text(state.seen, calendar))});
+  if (state.events == 0 && !state.seen.empty())
+    facts.add({"imports", "only sketches, whose events are not counted"});
   if (state.expired_events > 0) {
     facts.add({"expired", fmt::format("{}, from {}", with_commas(state.expired_events),
                                       span_text(state.expired, calendar))});
