@@ -16,6 +16,11 @@ def varint(number):
     return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + varint(number >> 7)
 
 
+def read_varint(stream):
+    (byte,) = stream.read(1)
+    return byte if byte < 128 else byte - 128 + (read_varint(stream) << 7)
+
+
 def sized(data):
     return varint(len(data)) + data
 
@@ -48,9 +53,12 @@ def framed(data, version=1, size=None):
     return b"SKBT" + struct.pack("<IQ", version, XXH3(rest, len(rest), version)) + rest
 
 
+def unzstd(data):
+    return subprocess.run(["zstd", "-dc"], input=data, capture_output=True, check=False).stdout
+
+
 def unframed(parcel):
-    done = subprocess.run(["zstd", "-dc"], input=parcel[24:], capture_output=True, check=False)
-    return done.stdout
+    return unzstd(parcel[24:])
 
 
 def moves_a_file(parcel):

@@ -329,7 +329,10 @@ def test_all_that_an_edge_accepts_can_be_shipped(fleet):
     schema = {
         "dims": ["text", "code", "ratio", "ip"],
         "fields": {"code": {"type": "int"}, "ratio": {"type": "number"}, "ip": {"type": "ip"}},
-        "sketches": ["text:topk", "n:quantile", "n:histogram", "n:stats"],
+        "sketches": [
+            *(f"text:{kind}" for kind in ("topk", "distinct", "set", "frequency", "bloom")),
+            *(f"n:{kind}" for kind in ("quantile", "histogram", "tdigest", "stats")),
+        ],
         "timezone": "Europe/Amsterdam",
         "tiers": ["1m:forever"],
     }
@@ -346,6 +349,9 @@ def test_all_that_an_edge_accepts_can_be_shipped(fleet):
     alone.start()
     edge = fleet.edge(alone, schema=schema, sources=STDIN, keeps_cells=True)
     assert "6 accepted" in edge.run(b"".join(lines)).stderr
-    sql = "SELECT text, code, ratio, ip, count(*), top(text, 1), max(n) GROUP BY 1, 2, 3, 4"
+    asked = (
+        "count(*), top(text, 1), max(n), approx_frequency(text, 'old'), might_contain(text, 'old')"
+    )
+    sql = f"SELECT text, code, ratio, ip, {asked} GROUP BY 1, 2, 3, 4"
     assert alone.sketchdb.query("f.sk", sql)["rows"] == edge.sketchdb.query("f.sk", sql)["rows"]
     assert alone.gaps() == []

@@ -1,11 +1,12 @@
 """Whatever befalls a fleet, its centre ends with the cells of one process that read everything."""
 
+import io
 import random
-import re
 import time
 
 import pytest
 from cli.log_lines import NOON, gzipped, line
+from fleet.parcels import read_varint, unzstd
 from fleet.proxy import FAULTS, Proxy
 from running import files
 
@@ -13,20 +14,21 @@ pytest_plugins = ["fleet.fixtures"]
 SKETCHES = ["ip:distinct", "wait:histogram", "n:stats"]
 FLAGS = ["--dims", "site", *(word for sketch in SKETCHES for word in ("--sketch", sketch))]
 CELLS = "SELECT start, tuple, events, first, last, body FROM cells WHERE tier = 0 ORDER BY 1, 2"
-# No event without it, no packing, its size, and the start of a list or a set of coupons.
-SPARSE = re.compile(rb"\0\0(?P<size>[\x80-\xff]*[\0-\x7f])[\x02\x03]\x01\x07")
 
 
 def cells_of(node):
     """With the bytes of their registers and histograms. A sparse HyperLogLog has no one order."""
     cells = []
     for *head, body in node.sql(CELLS):
-        if sparse := SPARSE.match(body):
-            end = sparse.end("size") + sum(b % 128 << 7 * i for i, b in enumerate(sparse["size"]))
-            words = [body[i : i + 4] for i in range(sparse.end("size"), end, 4)]
-            cells.append((head, sorted(words), body[end:]))
-        else:
-            cells.append((head, None, body))
+        rest = io.BytesIO(body)
+        without, packing = rest.read(2)
+        if packing:
+            read_varint(rest)
+        image = rest.read(read_varint(rest))
+        image = unzstd(image) if packing == 2 else image
+        is_sparse = packing != 1 and image[7] & 3 != 2
+        words = sorted(image[i : i + 4] for i in range(0, len(image), 4))
+        cells.append((head, without, is_sparse, words if is_sparse else image, rest.read()))
     return cells
 
 
@@ -134,5 +136,5 @@ def test_three_edges_through_220_faults(fleet, seed, with_relay):
     alone.sketchdb.ingest("f.sk", "--threads", 1, stdin=b"".join(storm.lines))
     expected = cells_of(alone)
     assert cells_of(centre) == expected
-    assert {coupons is None for _, coupons, _ in expected} == {True, False}
+    assert {is_sparse for _, _, is_sparse, *_ in expected} == {True, False}
     assert {fault for proxy in storm.proxies for fault in proxy.happened} >= set(FAULTS)
