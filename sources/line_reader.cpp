@@ -6,11 +6,6 @@
 #include "sources/formats/lines.h"
 
 namespace sketchdb {
-namespace {
-
-constexpr size_t kShownOfLongLine = 1000;
-
-}  // namespace
 
 void LineReader::check_start(std::string_view start) const {
   const bool wide = start.size() >= 4 && start[1] == '\0' && start[3] == '\0';

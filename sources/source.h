@@ -13,6 +13,7 @@
 namespace sketchdb {
 
 constexpr size_t kLongestLine = size_t{1} << 20U;
+constexpr size_t kShownOfLongLine = 1000;
 
 // Where some lines come from.
 struct Origin {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <future>
 #include <span>
+#include <thread>
 
 #include "model/text.h"
 
@@ -26,9 +28,14 @@ const KafkaProperties kFixed{
     {"enable.partition.eof", "true"},
 };
 
-// Leaving a group is done beforehand, with a time limit.
+// librdkafka can wait for ever here after a topic was deleted (its issue 4362), and a handle only
+// goes as the process ends. Leaving a group is done beforehand.
 void destroy(rd_kafka_t* handle) {
-  rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+  std::packaged_task<void()> task(
+      [handle] { rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
+  const std::future<void> done = task.get_future();
+  std::thread(std::move(task)).detach();
+  done.wait_for(std::chrono::seconds(1));
 }
 
 }  // namespace
@@ -131,13 +138,10 @@ Queue new_queue(KafkaClient& client) {
   return {rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy};
 }
 
-Fetch::Fetch(KafkaClient& client, const Partition& partition, int64_t offset,
-             rd_kafka_queue_t* queue)
+Fetch::Fetch(KafkaClient& client, const Partition& partition, int64_t offset, const Queue& queue)
     : topic_(client.topic(partition.topic)), partition_(partition.number) {
-  const int failed = queue == nullptr
-                         ? rd_kafka_consume_start(topic_, partition_, offset)
-                         : rd_kafka_consume_start_queue(topic_, partition_, offset, queue);
-  if (failed != 0) check_kafka(rd_kafka_last_error(), "reading " + partition.text());
+  if (rd_kafka_consume_start_queue(topic_, partition_, offset, queue.get()) != 0)
+    check_kafka(rd_kafka_last_error(), "reading " + partition.text());
 }
 
 Fetch::~Fetch() {

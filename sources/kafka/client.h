@@ -80,11 +80,10 @@ using Queue = std::unique_ptr<rd_kafka_queue_t, void (*)(rd_kafka_queue_t*)>;
 
 Queue new_queue(KafkaClient& client);
 
-// Has a partition fetched for as long as it lives, into `queue` or else the partition's own.
+// Has a partition fetched into `queue` for as long as it lives.
 class Fetch {
  public:
-  Fetch(KafkaClient& client, const Partition& partition, int64_t offset,
-        rd_kafka_queue_t* queue = nullptr);
+  Fetch(KafkaClient& client, const Partition& partition, int64_t offset, const Queue& queue);
   Fetch(Fetch&& other) noexcept
       : topic_(std::exchange(other.topic_, nullptr)), partition_(other.partition_) {}
   Fetch& operator=(Fetch&&) = delete;

@@ -3,12 +3,6 @@
 #include "sources/kafka/reader.h"
 
 namespace sketchdb {
-namespace {
-
-// librdkafka rests for up to a second once its queue is full, so that must hold a second's work.
-const KafkaProperties kDeepQueue{{"queued.min.messages", "1000000"}};
-
-}  // namespace
 
 Kafka::Kafka(const KafkaOptions& options, const Schema& schema, PrefixLookup lookup, const Say& say,
              const std::atomic<bool>& stop)
@@ -17,7 +11,7 @@ Kafka::Kafka(const KafkaOptions& options, const Schema& schema, PrefixLookup loo
                             std::move(lookup),
                             say,
                             {schema, options.message_time},
-                            {options, kDeepQueue, {}}}) {}
+                            {options, fetcher_properties(), {}}}) {}
 
 Kafka::~Kafka() = default;
 

@@ -18,8 +18,17 @@ std::string_view MessageLines::as_lines(std::string_view text) {
   return format_->is_record(flat_) ? flat_ : text;
 }
 
-void MessageLines::append(const rd_kafka_message_t& message, Chunk& chunk) {
+bool MessageLines::append(const rd_kafka_message_t& message, Chunk& chunk) {
+  // A postmark takes more room than a blank line.
+  if (chunk.too_long ||
+      std::max(chunk.lines.size(), chunk.postmarks.size() * sizeof(Postmark)) >= chunk.wanted_size)
+    return false;
   std::string_view text = value_of(message);
+  if (text.size() > kLongestLine) [[unlikely]] {
+    if (!chunk.postmarks.empty()) return false;
+    chunk.too_long = true;
+    text = text.substr(0, std::min(text.find('\n'), kShownOfLongLine));
+  }
   if (text.ends_with('\n')) text.remove_suffix(1);
   size_t lines = 1;
   if (text.find('\n') != text.npos) [[unlikely]] {
@@ -34,6 +43,7 @@ void MessageLines::append(const rd_kafka_message_t& message, Chunk& chunk) {
   const Postmark mark{message_time_ ? time_of(message) : kStartOfTime, message.partition,
                       message.offset};
   for (; lines > 0; --lines) chunk.postmarks.push_back(mark);
+  return true;
 }
 
 void MessageLines::take(const Records& records) {

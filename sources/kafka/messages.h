@@ -13,8 +13,8 @@ class MessageLines final : private LineHandler {
   // `schema` must outlive it.
   MessageLines(const Schema& schema, bool message_time);
 
-  // Adds a message of at most the longest line to the chunk's lines, which start at its space.
-  void append(const rd_kafka_message_t& message, Chunk& chunk);
+  // Adds the message to the chunk's lines, which start at its space. Returns false if it is full.
+  bool append(const rd_kafka_message_t& message, Chunk& chunk);
 
   // That of its last event, or else the record's own.
   Time event_time_of(const Record& record);

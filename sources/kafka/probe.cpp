@@ -10,7 +10,7 @@ constexpr int kPatienceMs = 5000;
 
 // A broker sends a larger batch than this all the same.
 const KafkaProperties kFetchLittle{
-    {"queued.min.messages", "1"},
+    {"queued.min.messages", "16"},  // Its own markers count too, and would hold the fetch up.
     {"fetch.message.max.bytes", "65536"},
     {"fetch.min.bytes", "1"},
     {"fetch.wait.max.ms", "5"},
@@ -34,12 +34,16 @@ bool Probe::is_missing(const std::string& topic) try {
 
 std::map<Partition, Record> Probe::records_from(const Offsets& offsets) {
   std::map<Partition, Record> records;
+  // Each has a new queue, since one that holds anything is not fetched for.
+  std::map<Partition, Queue> queues;
   std::vector<Fetch> fetches;
-  for (const auto& [partition, offset] : offsets) fetches.emplace_back(client_, partition, offset);
   for (const auto& [partition, offset] : offsets) {
-    const Message message(
-        rd_kafka_consume(client_.topic(partition.topic), partition.number, kPatienceMs),
-        rd_kafka_message_destroy);
+    const Queue& queue = queues.emplace(partition, new_queue(client_)).first->second;
+    fetches.emplace_back(client_, partition, offset, queue);
+  }
+  for (const auto& [partition, queue] : queues) {
+    const Message message(rd_kafka_consume_queue(queue.get(), kPatienceMs),
+                          rd_kafka_message_destroy);
     const rd_kafka_resp_err_t outcome = message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT;
     if (outcome == RD_KAFKA_RESP_ERR__PARTITION_EOF) continue;
     check_kafka(outcome, "reading " + partition.text());

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
 #include "model/text.h"
 
@@ -11,19 +11,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kPollMs = 50;
-constexpr size_t kMessagesPerFetch = 1024;
-constexpr size_t kShownOfLongMessage = 1000;
 constexpr auto kShareInterval = 50ms;
 constexpr auto kRetryInterval = 500ms;
 constexpr auto kQuietInterval = 3s;  // Between the flushes and checks of a reader with no records.
-// No topic is deleted, made again and filled past a backlog in this time.
-constexpr auto kBacklogCheckInterval = 1s;
 constexpr auto kElderAge = 5min;
 
 }  // namespace
 
-KafkaReader::KafkaReader(KafkaParts& parts) : parts_(parts), queue_(new_queue(parts.fetcher)) {}
+KafkaReader::KafkaReader(KafkaParts& parts) : parts_(parts), fetcher_(parts.fetching) {}
 
 void KafkaReader::start(const std::vector<Partition>& partitions) {
   std::map<Partition, std::optional<Bookmark>> stored;
@@ -31,8 +26,11 @@ void KafkaReader::start(const std::vector<Partition>& partitions) {
   const std::string cluster = parts_.probe.cluster_id(partitions[0].topic);
   for (const Partition& partition : partitions) {
     const auto [topic, is_new] = by_topic.try_emplace(partition.topic);
-    if (is_new)
+    if (is_new) {
+      // What the clients remember of a topic may be of an earlier one with its name.
+      parts_.fetching.partitions_of(partition.topic);
       topic->second = bookmarks_in(parts_.lookup(stream_prefix(cluster, partition.topic)));
+    }
     const auto found = topic->second.find(partition);
     stored[partition] = found == topic->second.end() ? std::nullopt : std::optional(found->second);
   }
@@ -45,16 +43,15 @@ void KafkaReader::start(const std::vector<Partition>& partitions) {
     std::shared_ptr<Origin>& origin = origins_[prefix];
     if (!origin)
       origin = std::make_shared<Origin>(Origin{"topic " + partition.topic, 0, prefix, 0});
-    cursors_.emplace(partition, Cursor{stream_name(cluster, partition, at.generation),
-                                       origin,
-                                       resumption.stored,
-                                       at,
-                                       {},
-                                       at.last,
-                                       at.next,
-                                       true,
-                                       at.last,
-                                       Fetch(parts_.fetcher, partition, at.next, queue_.get())});
+    fetcher_.start(partition, at.next);
+    cursors_[partition] = {stream_name(cluster, partition, at.generation),
+                           origin,
+                           resumption.stored,
+                           at,
+                           {},
+                           at.last,
+                           at.next,
+                           at.last};
     parts_.assignment.note_stored({{partition, at.next}});
     if (!resumption.gap) continue;
     parts_.say(fmt::format("{}; partition {} has a gap, and goes on from offset {}",
@@ -66,7 +63,7 @@ void KafkaReader::start(const std::vector<Partition>& partitions) {
 
 void KafkaReader::follow_share() {
   share_at_ = Timer::now() + kShareInterval;
-  rd_kafka_poll(parts_.fetcher.handle(), 0);  // Its errors would pile up.
+  rd_kafka_poll(parts_.fetching.handle(), 0);  // Its errors would pile up.
   const Assignment::Share share = parts_.assignment.share();
   if (std::exchange(revocations_, share.revocations) != share.revocations && !cursors_.empty())
     throw StartOver("the group took partitions away");
@@ -86,19 +83,9 @@ void KafkaReader::follow_share() {
   }
 }
 
-bool KafkaReader::fetch() {
-  std::array<rd_kafka_message_t*, kMessagesPerFetch> fetched;  // NOLINT(*-member-init)
-  const ssize_t count =
-      rd_kafka_consume_batch_queue(queue_.get(), kPollMs, fetched.data(), fetched.size());
-  for (ssize_t i = 0; i < count; ++i)
-    messages_.emplace_back(fetched[static_cast<size_t>(i)], rd_kafka_message_destroy);
-  return count > 0;
-}
-
 // Holes before the log's end are transaction markers or aborted records. Moving past them keeps
 // their expiry from looking like a loss.
 void KafkaReader::take_event(Cursor& cursor, const rd_kafka_message_t& message) {
-  cursor.has_paused = true;
   if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
     has_news_ = has_news_ || message.offset > cursor.at.next;
     cursor.at.next = std::max(cursor.at.next, message.offset);
@@ -120,55 +107,50 @@ void KafkaReader::take_event(Cursor& cursor, const rd_kafka_message_t& message) 
   std::this_thread::sleep_for(kRetryInterval);
 }
 
-void KafkaReader::fill(Chunk& chunk) {
-  Cursor* cursor = nullptr;
-  Message last(nullptr, rd_kafka_message_destroy);  // Of the cursor's.
-  const auto leave_cursor = [&] {
-    if (last) cursor->unhashed = Record::of(*last);
-    last.reset();
-  };
-  while (!done_ && !chunk.too_long && chunk.lines.size() < chunk.wanted_size &&
-         chunk.postmarks.size() < chunk.wanted_size / 16 && !messages_.empty()) {
-    const rd_kafka_message_t& message = *messages_.front();
-    if (!last || last->rkt != message.rkt || last->partition != message.partition) {
-      leave_cursor();
-      const auto found = cursors_.find(
-          {message.rkt == nullptr ? "" : rd_kafka_topic_name(message.rkt), message.partition});
-      cursor = found == cursors_.end() ? nullptr : &found->second;
-    }
-    if (cursor == nullptr || message.err != RD_KAFKA_RESP_ERR_NO_ERROR ||
-        message.offset < cursor->at.next) {
-      if (cursor != nullptr && message.err != RD_KAFKA_RESP_ERR_NO_ERROR)
-        take_event(*cursor, message);
-      messages_.pop_front();
-      continue;
-    }
-    const bool too_long = message.len > kLongestLine;
-    if (!chunk.postmarks.empty() && (too_long || chunk.origin != cursor->origin)) break;
-    if (chunk.postmarks.empty()) chunk.origin = cursor->origin;
-    if (too_long) [[unlikely]] {
-      chunk.too_long = true;
-      chunk.lines = {chunk.space(), value_of(message).copy(chunk.space(), kShownOfLongMessage)};
-      chunk.postmarks.push_back({kStartOfTime, message.partition, message.offset});
-    } else {
-      parts_.lines.append(message, chunk);
-    }
-    if (cursor->checked.offset < 0) [[unlikely]]
-      cursor->checked = Anchor::of(Record::of(message));
-    cursor->at.next = message.offset + 1;
-    last = std::move(messages_.front());
-    messages_.pop_front();
+// Takes the records at the start of `messages` that are of one partition, or else one event.
+// Returns how many, which is none if the chunk cannot have the first.
+size_t KafkaReader::take_run(std::span<const rd_kafka_message_t* const> messages, Chunk& chunk) {
+  const rd_kafka_message_t& first = *messages[0];
+  const auto found =
+      cursors_.find({first.rkt == nullptr ? "" : rd_kafka_topic_name(first.rkt), first.partition});
+  if (found == cursors_.end()) return 1;
+  Cursor& cursor = found->second;
+  if (first.err != RD_KAFKA_RESP_ERR_NO_ERROR) take_event(cursor, first);
+  if (first.err != RD_KAFKA_RESP_ERR_NO_ERROR || first.offset < cursor.at.next) return 1;
+  if (chunk.postmarks.empty()) chunk.origin = cursor.origin;
+  if (chunk.origin != cursor.origin) return 0;
+
+  size_t taken = 0;
+  for (const rd_kafka_message_t* message : messages) {
+    if (message->rkt != first.rkt || message->partition != first.partition ||
+        message->err != RD_KAFKA_RESP_ERR_NO_ERROR || message->offset < cursor.at.next ||
+        !parts_.lines.append(*message, chunk))
+      break;
+    cursor.at.next = message->offset + 1;
+    ++taken;
   }
-  leave_cursor();
+  if (taken == 0) return 0;
+  if (cursor.checked.offset < 0) cursor.checked = Anchor::of(Record::of(first));
+  cursor.unhashed = Record::of(*messages[taken - 1]);
+  return taken;
+}
+
+void KafkaReader::fill(Chunk& chunk) {
+  chunk.lines = {};
+  chunk.too_long = false;
+  chunk.postmarks.clear();
+  while (!done_) {
+    const auto messages = fetcher_.waiting();
+    const size_t taken = messages.empty() ? 0 : take_run(messages, chunk);
+    fetcher_.pass(taken);
+    if (taken == 0 || (taken == messages.size() && !fetcher_.has_more())) return;
+  }
 }
 
 Poll KafkaReader::next(Chunk& chunk) {
   if (done_ || parts_.stop) return Poll::kDone;
   if (Timer::now() >= share_at_) follow_share();
-  chunk.lines = {};
-  chunk.too_long = false;
-  chunk.postmarks.clear();
-  if (!messages_.empty() || fetch()) fill(chunk);
+  fill(chunk);
   if (!chunk.postmarks.empty()) return Poll::kReady;
   if (cursors_.empty() || (!std::exchange(has_news_, false) && Timer::now() < flush_at_))
     return Poll::kIdle;
@@ -198,19 +180,16 @@ void KafkaReader::judge(const std::map<Partition, Anchor>& anchors) {
     }
     if (cursor.at.last.offset >= 0) cursor.checked = cursor.at.last;
     cursor.checked_to = cursor.at.next;
-    cursor.has_paused = false;
   }
 }
 
 void KafkaReader::check_logs() {
-  const Timer::time_point now = Timer::now();
-  const bool all = now - all_checked_at_ >= kQuietInterval;
-  const bool backlog_too = now - checked_at_ >= kBacklogCheckInterval || done_ || parts_.stop;
+  const bool all = Timer::now() - all_checked_at_ >= kQuietInterval;
   const std::set<Partition> readable = parts_.assignment.share().partitions;
   std::map<std::string, std::map<Partition, Anchor>> by_topic;
   std::set<std::string> moved;
   for (const auto& [partition, cursor] : cursors_) {
-    const bool needs = cursor.at.next > cursor.checked_to && (cursor.has_paused || backlog_too);
+    const bool needs = cursor.at.next > cursor.checked_to;
     if (needs) moved.insert(partition.topic);
     if (needs || (all && readable.contains(partition)))
       by_topic[partition.topic][partition] = cursor.checked;
@@ -227,7 +206,7 @@ void KafkaReader::check_logs() {
       throw StartOver(error.what());
     }
   }
-  if (backlog_too) checked_at_ = Timer::now();
+
   if (all) all_checked_at_ = Timer::now();
 }
 

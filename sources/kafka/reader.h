@@ -4,9 +4,8 @@
 // ranges are handed out, the record that each began after is looked up again.
 #pragma once
 
-#include <deque>
-
 #include "sources/kafka/assignment.h"
+#include "sources/kafka/fetcher.h"
 #include "sources/kafka/kafka.h"
 #include "sources/kafka/messages.h"
 #include "sources/kafka/resume.h"
@@ -19,7 +18,7 @@ struct KafkaParts {
   PrefixLookup lookup;
   Say say;
   MessageLines lines;
-  KafkaClient fetcher;
+  KafkaClient fetching;
   Probe probe{options};
   Assignment assignment{options, say};
   Trouble trouble{say};
@@ -46,32 +45,30 @@ class KafkaReader final : public Source {
     std::optional<Record> unhashed;  // The last record, until `at` has it.
     Anchor checked;                  // The last record as of the last check, or else the first.
     int64_t checked_to = 0;
-    bool has_paused = true;  // It has met the log's end since then.
+
     Anchor next_elder;
-    std::optional<Fetch> fetch;
   };
 
   void follow_share();
   void start(const std::vector<Partition>& partitions);
-  bool fetch();
   void fill(Chunk& chunk);
+  size_t take_run(std::span<const rd_kafka_message_t* const> messages, Chunk& chunk);
   void take_event(Cursor& cursor, const rd_kafka_message_t& message);
   void settle(Cursor& cursor);
   void check_logs();
   void judge(const std::map<Partition, Anchor>& anchors);
 
   KafkaParts& parts_;
-  Queue queue_;
+  Fetcher fetcher_;
   std::map<Partition, Cursor> cursors_;
   std::map<std::string, std::shared_ptr<Origin>> origins_;  // By the prefix of a topic's streams.
-  std::deque<Message> messages_;
+
   std::vector<Gap> gaps_;
   std::optional<uint64_t> revocations_;
   bool has_news_ = false;  // That no lines carry.
   bool done_ = false;
   Timer::time_point share_at_;
   Timer::time_point flush_at_;
-  Timer::time_point checked_at_;
   Timer::time_point all_checked_at_ = Timer::now();
   Timer::time_point elders_at_ = Timer::now();
 };

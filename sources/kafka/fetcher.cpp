@@ -1,0 +1,57 @@
+#include "sources/kafka/fetcher.h"
+
+namespace sketchdb {
+namespace {
+
+constexpr int kPollMs = 50;
+constexpr size_t kQueuedMessages = 100'000;
+constexpr size_t kBytesBesideMessage = 512;
+constexpr size_t kBytesPerWaking = 16'000'000;
+
+bool can_set_queue_backoff() { return rd_kafka_version() >= 0x02020000; }
+
+}  // namespace
+
+// A reply is unpacked all at once, so its size decides the memory that a backlog takes.
+KafkaProperties fetcher_properties() {
+  KafkaProperties properties{{"queued.min.messages", std::to_string(kQueuedMessages)},
+                             {"fetch.max.bytes", "4000000"}};
+  if (can_set_queue_backoff()) properties["fetch.queue.backoff.ms"] = "5";
+  return properties;
+}
+
+void Fetcher::start(const Partition& partition, int64_t offset) {
+  fetches_.emplace_back(client_, partition, offset, queue_);
+  started_[partition] = RD_KAFKA_OFFSET_END;
+}
+
+void Fetcher::release() {
+  for (rd_kafka_message_t* message : std::span(messages_).first(count_)) {
+    bytes_since_waking_ += message->len + kBytesBesideMessage;
+    rd_kafka_message_destroy(message);
+  }
+  count_ = passed_ = 0;
+}
+
+// Once its queue has been full, librdkafka before 2.2 fetches nothing for a second, unless it has
+// some other request to send. The answer to this one is not waited for.
+void Fetcher::wake_brokers() {
+  if (can_set_queue_backoff() || bytes_since_waking_ < kBytesPerWaking ||
+      rd_kafka_queue_length(queue_.get()) >= kQueuedMessages)
+    return;
+  bytes_since_waking_ = 0;
+  rd_kafka_offsets_for_times(client_.handle(), list_of(started_).get(), 1);
+}
+
+std::span<const rd_kafka_message_t* const> Fetcher::waiting() {
+  if (passed_ == count_) {
+    release();
+    wake_brokers();
+    const ssize_t count =
+        rd_kafka_consume_batch_queue(queue_.get(), kPollMs, messages_.data(), messages_.size());
+    count_ = static_cast<size_t>(std::max<ssize_t>(count, 0));
+  }
+  return {messages_.data() + passed_, count_ - passed_};
+}
+
+}  // namespace sketchdb
