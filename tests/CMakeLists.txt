@@ -24,3 +24,8 @@ foreach(source IN LISTS tools)
   add_executable(${tool} ${source})
   target_link_libraries(${tool} PRIVATE sketchdb_core)
 endforeach()
+
+add_library(c11_threads OBJECT c11_threads.cpp)
+if(SKETCHDB_SANITIZE STREQUAL thread)
+  target_link_libraries(sketchdb PRIVATE c11_threads)
+endif()

@@ -18,6 +18,7 @@ SETTINGS = {
     "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAIN",
+    "listener.security.protocol.map": "PLAIN:PLAINTEXT,CONTROLLER:PLAINTEXT,SECURE:SASL_SSL",
     "auto.create.topics.enable": "false",
     "offsets.topic.replication.factor": 1,
     "offsets.topic.num.partitions": 1,
@@ -48,7 +49,7 @@ def eventually(condition: Callable[[], object], seconds: float = 180) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError("the broker did not get there")
+            raise TimeoutError("gave up waiting")
         time.sleep(0.05)
 
 
@@ -69,7 +70,6 @@ class Broker:
             **SETTINGS,
             "listeners": f"{listeners},CONTROLLER://{controller}",
             "advertised.listeners": listeners,
-            "listener.security.protocol.map": "PLAIN:PLAINTEXT,CONTROLLER:PLAINTEXT,SECURE:SASL_SSL",
             "controller.quorum.voters": f"1@{controller}",
             "log.dirs": folder / "data",
             **(secure or {}),
@@ -119,7 +119,7 @@ class Broker:
             done.result()
 
     def producer(self, **more: object) -> Producer:
-        return Producer(self.client(**{"enable.idempotence": True, "linger.ms": 2, **more}))
+        return Producer(self.client(**{"linger.ms": 2, "max.in.flight": 1, **more}))
 
     def produce(self, topic: str, values: Iterable[bytes | None], partitions: int = 1) -> None:
         """Deals the values out to the partitions in turn."""

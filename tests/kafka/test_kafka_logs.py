@@ -1,0 +1,216 @@
+"""Logs that are not a plain run of offsets: transactions, compaction, expiry and remade topics."""
+
+import shutil
+import signal
+
+import pytest
+from broker import eventually, flush, send
+from cli.log_lines import wait_until
+from confluent_kafka import Consumer, TopicPartition
+from readers import Centre, Reader, gaps, kafka, records, sum_of
+
+
+@pytest.fixture(params=["file", "group"])
+def agent(request, sketchdb, broker, topic):
+    """Either kind of reader, with f.sk at its end."""
+    if request.param == "file":
+        return Reader(sketchdb, kafka(broker, topic))
+    return Centre(sketchdb).start().member(broker, topic, "member")
+
+
+def transactional(broker, topic):
+    producer = broker.producer(**{"transactional.id": topic})
+    producer.init_transactions(60)
+
+    def transact(values, end):
+        producer.begin_transaction()
+        for value in values:
+            send(producer, topic, value)
+        flush(producer)
+        if end:
+            getattr(producer, f"{end}_transaction")(60)
+        return producer
+
+    return transact
+
+
+def first_offset(broker, topic):
+    consumer = Consumer(broker.client(**{"group.id": "looking"}))
+    consumer.assign([TopicPartition(topic, 0, 0)])
+    offset = consumer.poll(60).offset()
+    consumer.close()
+    return offset
+
+
+def bounds(sketchdb, start, end):
+    sql = f"count(*) WHERE ts >= '2026-06-01 {start}' AND ts < '2026-06-01 {end}'"
+    answer = sketchdb.answer("f.sk", sql)
+    return answer["lower"], answer["upper"]
+
+
+def test_only_committed_records_count_and_holes_are_no_gap(sketchdb, broker, topic, agent):
+    broker.create(topic)
+    transact = transactional(broker, topic)
+    transact(records(900, 950), "abort")
+    transact(records(0, 50), "commit")
+    transact(records(950, 999), "abort")
+    agent.start().wait_for(lambda: agent.lags() == [0])
+    agent.ends_with(sum_of((0, 50)))
+
+    # Only markers and aborted records expire, which is no loss.
+    broker.expire(topic, 0, -1)
+    transact(records(50, 70), "commit")
+    still_open = transact(records(70, 100), None)
+    agent.start().reaches(sum_of((0, 70))).stop()
+    agent.start()
+    still_open.commit_transaction(60)
+    agent.ends_with(sum_of((0, 100)))
+    assert gaps(sketchdb) == []
+
+
+def test_compaction_may_remove_the_last_record_read(sketchdb, broker, topic, agent):
+    eager = {"segment.ms": "50", "min.cleanable.dirty.ratio": "0.01"}
+    broker.create(topic, **{"cleanup.policy": "compact", **eager})
+    producer = broker.producer()
+
+    def put(first, end):
+        for n, value in enumerate(records(first, end), first):
+            send(producer, topic, value, key=str(n % 100))
+        flush(producer)
+
+    put(0, 100)
+    agent.start().ends_with(sum_of((0, 100)))
+    put(100, 200)
+
+    def compacted():
+        send(producer, topic, None, key="rolls the segment")
+        flush(producer)
+        return first_offset(broker, topic) >= 100
+
+    eventually(compacted)
+    agent.start().ends_with(sum_of((0, 200)))
+    assert gaps(sketchdb) == []
+
+
+def test_an_expired_offset_leaves_a_gap_just_there(sketchdb, broker, topic, agent):
+    broker.create(topic)
+    broker.produce(topic, records(0, 600))
+    broker.expire(topic, 0, 60)  # Before the first reading, so it is no gap.
+    agent.start().ends_with(sum_of((60, 600)))
+    broker.produce(topic, records(600, 1800))
+    broker.expire(topic, 0, 1200)
+    agent.start().ends_with(sum_of((60, 600), (1200, 1800)))
+    assert "had records expire before they were read" in agent.said()
+    assert len(gaps(sketchdb)) == 1
+    assert bounds(sketchdb, "12:10", "12:20") == (0, None)
+    assert bounds(sketchdb, "12:01", "12:09") == (480, 480)
+    assert bounds(sketchdb, "12:21", "12:30") == (540, 540)
+
+
+def test_records_that_expire_under_a_frozen_reader(sketchdb, broker, topic):
+    broker.create(topic)
+    broker.produce(topic, records(0, 100))
+    source = kafka(broker, topic, properties={"fetch.message.max.bytes": 1})
+    agent = Reader(sketchdb, source).start().reaches(sum_of((0, 100)))
+    agent.process.send_signal(signal.SIGSTOP)
+    broker.produce(topic, [b""])  # Answers the fetch that is waiting.
+    broker.produce(topic, records(100, 300))
+    broker.expire(topic, 0, 201)
+    agent.process.send_signal(signal.SIGCONT)
+    agent.ends_with(sum_of((0, 100), (200, 300)))
+    assert len(gaps(sketchdb)) == 1
+
+
+@pytest.mark.parametrize(
+    ("state", "size"),
+    [
+        ("stopped", 40),
+        ("stopped", 100),
+        ("stopped", 250),
+        ("running", 40),
+        ("running", 250),
+        ("frozen", 100),
+        ("frozen", 250),
+    ],
+)
+def test_a_remade_topic_is_read_from_its_start(sketchdb, broker, topic, state, size):
+    broker.create(topic)
+    broker.produce(topic, records(0, 100))
+    agent = Reader(sketchdb, kafka(broker, topic)).start().reaches(sum_of((0, 100)))
+    if state == "stopped":
+        agent.stop()
+    if state == "frozen":
+        agent.process.send_signal(signal.SIGSTOP)
+    broker.delete(topic)
+    broker.create(topic)
+    broker.produce(topic, records(1000, 1000 + size))
+    if state == "stopped":
+        agent.start()
+    agent.process.send_signal(signal.SIGCONT)
+    agent.ends_with(sum_of((0, 100), (1000, 1000 + size)))
+    assert [gap.split(": ")[1] for gap in gaps(sketchdb)] == [
+        f"the Kafka topic {topic} was deleted and made again"
+    ]
+    assert bounds(sketchdb, "12:05", "12:10") == (0, None)
+
+
+def test_a_topic_remade_twice_with_other_partitions(sketchdb, broker, topic, agent):
+    broker.create(topic, 3)
+    broker.produce(topic, records(0, 90), 3)
+    agent.start().reaches(sum_of((0, 90)))
+    for end, partitions in [(400, 2), (1000, 4)]:
+        first = sketchdb.count("f.sk")
+        broker.delete(topic)
+        broker.create(topic, partitions)
+        broker.produce(topic, records(first, end), partitions)
+        agent.reaches(sum_of((0, end)))
+    agent.ends_with(sum_of((0, 1000)))
+    assert gaps(sketchdb)
+
+
+def test_a_marker_where_the_last_record_was_shows_a_remade_topic(sketchdb, broker, topic):
+    broker.create(topic)
+    broker.produce(topic, records(0, 11))
+    agent = Reader(sketchdb, kafka(broker, topic))
+    agent.start().ends_with(sum_of((0, 11)))
+    broker.delete(topic)
+    broker.create(topic)
+    transact = transactional(broker, topic)
+    transact(records(100, 110), "commit")
+    transact(records(110, 120), "commit")
+    agent.start().ends_with(sum_of((0, 11), (100, 120)))
+
+
+def test_a_remade_topic_that_is_empty_has_its_gap_recorded_once(sketchdb, broker, topic):
+    broker.create(topic)
+    broker.produce(topic, records(0, 10))
+    agent = Reader(sketchdb, kafka(broker, topic))
+    agent.start().ends_with(sum_of((0, 10)))
+    broker.delete(topic)
+    broker.create(topic)
+    agent.start()
+    wait_until(lambda: gaps(sketchdb))
+    agent.stop()
+    broker.produce(topic, records(10, 30))
+    agent.start().ends_with(sum_of((0, 30)))
+    assert "made again" not in agent.said()
+
+
+def test_a_log_that_lost_its_tail_is_not_counted_again(sketchdb, own_broker, topic):
+    data = own_broker.folder / "data"
+    own_broker.start().create(topic)
+    own_broker.produce(topic, records(0, 100))
+    own_broker.kill()
+    shutil.copytree(data, data.with_name("copy"))
+    own_broker.start().produce(topic, records(100, 200))
+    agent = Reader(sketchdb, kafka(own_broker, topic))
+    agent.start().ends_with(sum_of((0, 200)))
+    own_broker.kill()
+    shutil.rmtree(data)
+    data.with_name("copy").rename(data)
+
+    own_broker.start()
+    agent.start().wait_to_hear("lost its newest records")
+    own_broker.produce(topic, records(200, 250))
+    agent.ends_with(sum_of((0, 250)))
+    assert len(gaps(sketchdb)) == 1
