@@ -9,12 +9,12 @@ from contextlib import closing
 from importlib.metadata import distribution, version
 from pathlib import Path
 
+from delivery import kafka, shipping
 from follow import follow
-from measure import SKETCHDB, WORK, Run, fastest, ingest, made_day, query, report, run
+from measure import DAY, SKETCHDB, WORK, Run, fastest, ingest, made_day, query, report, run
 from peers import run_peer
 
 EVENTS = 10_000_000
-DAY = ["--dims", "service,region", "--sketch", "ip:distinct:12,latency_ms:histogram,url:topk:100"]
 ROOMY = ["--dims", "service,region", "--sketch", "ip:distinct,latency_ms:quantile,url:topk:1000"]
 QUESTION = """
     SELECT approx_count_distinct(ip), percentile(latency_ms, .99), top(url, 3) FROM requests
@@ -119,7 +119,15 @@ def untuned() -> None:
         )
 
 
-PARTS = {"day": day, "query": question, "nginx": nginx, "untuned": untuned, "follow": follow}
+PARTS = {
+    "day": day,
+    "query": question,
+    "nginx": nginx,
+    "untuned": untuned,
+    "follow": follow,
+    "kafka": kafka,
+    "shipping": shipping,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -1,7 +1,7 @@
 // Writes one day of made-up web traffic: the benchmark's input and the demo's.
-//
-// Usage: make_day [EVENTS [ndjson | combined | shuffled | crowded]]. The last two are NDJSON with
-// times in random order, and with 10,000 tuples. The same arguments give the same bytes.
+// Usage: make_day [EVENTS [FORM [SECONDS]]]. FORM is ndjson, combined, shuffled or crowded; the
+// last two are NDJSON with times in random order, and with 10,000 tuples. SECONDS packs the events
+// into the start of the day. The same arguments give the same bytes.
 
 #include <fmt/format.h>
 
@@ -120,9 +120,12 @@ std::string as_combined(const Request& request) {
 int main(int argc, char** argv) try {
   const uint64_t events = argc > 1 ? std::strtoull(argv[1], nullptr, 10) : 10'000'000;
   const std::string_view form = argc > 2 ? argv[2] : "ndjson";
+  const uint64_t span_ms =
+      argc > 3 ? std::clamp<uint64_t>(1000 * std::strtoull(argv[3], nullptr, 10), 1, kDayMs)
+               : kDayMs;
   for (uint64_t i = 0; i < events; ++i) {
     const Request request =
-        make_request(form == "shuffled" ? random_bits() % kDayMs : i * kDayMs / events);
+        make_request(form == "shuffled" ? random_bits() % span_ms : i * span_ms / events);
     const std::string line =
         form == "combined" ? as_combined(request) : as_json(request, form == "crowded");
     if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size()) return 1;

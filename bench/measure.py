@@ -13,8 +13,11 @@ ROOT = Path(__file__).resolve().parent.parent
 SKETCHDB = ROOT / "build/release/sketchdb"
 WORK = ROOT / "build/bench"
 CORES = sorted(os.sched_getaffinity(0))
+DAY = ["--dims", "service,region", "--sketch", "ip:distinct:12,latency_ms:histogram,url:topk:100"]
 
 Command = Sequence[str | Path]
+
+WORK.mkdir(parents=True, exist_ok=True)
 
 
 @dataclass
@@ -49,14 +52,13 @@ def fastest(runs: Sequence[Run]) -> Run:
     return min(runs, key=lambda one: one.seconds)
 
 
-def made_day(events: int, form: str = "ndjson") -> Path:
+def made_day(events: int, form: str = "ndjson", seconds: int = 86_400) -> Path:
     maker = SKETCHDB.with_name("make_day")
-    path = WORK / f"{form}-{events}.log"
+    path = WORK / f"{form}-{events}-{seconds}.log"
     if not path.exists() or path.stat().st_mtime < (ROOT / "bench/make_day.cpp").stat().st_mtime:
-        WORK.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")
         with draft.open("wb") as out:
-            subprocess.run([maker, str(events), form], stdout=out, check=True)
+            subprocess.run([maker, str(events), form, str(seconds)], stdout=out, check=True)
             os.fsync(out.fileno())
         draft.rename(path)
     return path
