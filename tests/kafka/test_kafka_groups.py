@@ -11,6 +11,8 @@ from cli.log_lines import totals, wait_until
 from confluent_kafka import Consumer, TopicPartition
 from readers import Centre, gaps, records, sum_of
 
+pytest_plugins = ["kafka.fixtures"]
+
 
 @pytest.fixture
 def centre(sketchdb):

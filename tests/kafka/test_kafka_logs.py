@@ -9,6 +9,8 @@ from cli.log_lines import wait_until
 from confluent_kafka import Consumer, TopicPartition
 from readers import Centre, Reader, gaps, kafka, records, sum_of
 
+pytest_plugins = ["kafka.fixtures"]
+
 
 @pytest.fixture(params=["file", "group"])
 def agent(request, sketchdb, broker, topic):

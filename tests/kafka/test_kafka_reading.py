@@ -9,6 +9,8 @@ from cli.log_lines import MIB, NOON, totals, values
 from confluent_kafka.admin import NewPartitions
 from readers import PASSWORD, Centre, Reader, gaps, kafka, records, sum_of
 
+pytest_plugins = ["kafka.fixtures"]
+
 
 def rejected(agent, reason):
     return agent.metrics()[f'sketchdb_lines_total{{outcome="rejected",reason="{reason}"}}']

@@ -1,3 +1,5 @@
+"""What the Kafka tests name in `pytest_plugins`."""
+
 import itertools
 import subprocess
 
