@@ -268,7 +268,7 @@ inline Verdict judge(const Subject& subject, const std::map<uint64_t, Tally>& si
   verdict.passed = verdict.share >= 1 - 1.2 * miss - 1e-9 &&
                    verdict.worst_share >= 1 - miss - 3 * standard_error &&
                    verdict.worst_padding <= (subject.kind == "distinct" ? 1.3
-                                             : subject.kind == "set"    ? 2
+                                             : subject.kind == "set"    ? 1.5
                                                                         : 3);
   return verdict;
 }

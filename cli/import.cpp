@@ -18,6 +18,7 @@
 namespace sketchdb {
 namespace {
 
+constexpr uint64_t kMostValues = 100'000'000'000'000;
 constexpr size_t kLargestInput = 64'000'000;
 
 struct Arguments {
@@ -106,6 +107,7 @@ void load(const std::string& input, const Schema& schema, const SketchSpec& spec
     ByteReader in(bytes);
     sketch.import_from(in);
     in.finish();
+    require(sketch.counted() <= kMostValues, "it claims to hold over 10^14 values");
   } catch (const Error& error) {
     throw Error(fmt::format("cannot import {} into {}: {}", printable(file.name()),
                             quote(spec.name()), error.what()));

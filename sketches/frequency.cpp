@@ -66,6 +66,12 @@ void Frequency::trim() {
   if (!few_.trim()) make_dense();
 }
 
+uint64_t Frequency::counted() const {
+  uint64_t total = 0;
+  for (const Entry& entry : few_.entries()) total += entry.count;
+  return counters_.empty() ? total : std::accumulate(counters_.data(), &counters_[kWidth], total);
+}
+
 Interval Frequency::count_of(uint64_t hash) const {
   uint64_t count = 0;
   for (const Entry& entry : few_.entries()) count += entry.hash == hash ? entry.count : 0;
@@ -73,9 +79,8 @@ Interval Frequency::count_of(uint64_t hash) const {
 
   count = UINT64_MAX;
   for (size_t row = 0; row < kDepth; ++row) count = std::min(count, counters_[place(hash, row)]);
-  const uint64_t total = std::accumulate(counters_.data(), counters_.data() + kWidth, uint64_t{0});
   // By Markov's inequality a row passes this excess at most once in e, and all five once in 148.
-  const double excess = std::floor(std::numbers::e * static_cast<double>(total) / kWidth);
+  const double excess = std::floor(std::numbers::e * static_cast<double>(counted()) / kWidth);
   const auto most = static_cast<double>(count);
   return {most, std::max(0.0, most - excess), most};
 }
@@ -105,9 +110,10 @@ void Frequency::read(ByteReader& in) {
   if (form == kListed) {
     const uint64_t keys = in.varint();
     require(keys <= kMostListed, "a frequency sketch lists too many keys");
-    for (uint64_t i = 0; i < keys; ++i) {
+    for (uint64_t i = 0, total = 0; i < keys; ++i) {
       const Entry entry{in.get<uint64_t>(), in.varint()};
-      require(entry.count > 0, "a listed key has no count");
+      require(entry.count > 0 && !__builtin_add_overflow(total, entry.count, &total),
+              "a key's count is impossible");
       add(entry);
     }
     return;

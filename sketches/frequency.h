@@ -27,6 +27,7 @@ class Frequency final : public Sketch {
   void read(ByteReader& in) override;
   Answer ask(const Question& question, const Sketch& maybe, double share) const override;
   bool empty() const override { return few_.entries().empty() && counters_.empty(); }
+  uint64_t counted() const override;
   size_t memory() const override;
 
  private:

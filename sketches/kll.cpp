@@ -190,7 +190,10 @@ void Kll::read(ByteReader& in) {
   if (extent_.count <= 1) return;
   variance_ = in.get<double>();
   worst_case_ = in.varint();
-  require(variance_ >= 0 && variance_ < 0x1p120, "the KLL variance is impossible");
+  require(variance_ >= 0, "the KLL variance is impossible");
+  // More would say no more than that any rank is possible.
+  worst_case_ = std::min(worst_case_, extent_.count);
+  variance_ = std::min(variance_, std::pow(static_cast<double>(extent_.count), 2));
 }
 
 void Kll::import_from(ByteReader& in) {

@@ -9,8 +9,7 @@
 
 namespace sketchdb {
 
-// Doubles count exactly up to here.
-constexpr uint64_t kLargestCount = uint64_t{1} << 53U;
+constexpr uint64_t kLargestCount = uint64_t{1} << 60U;
 
 struct Extent {
   uint64_t count = 0;
@@ -37,6 +36,7 @@ struct Extent {
 class RankedSketch : public Sketch {
  public:
   Answer ask(const Question& question, const Sketch& maybe, double share) const final;
+  uint64_t counted() const final { return extent_.count; }
   bool empty() const final { return extent_.count == 0; }
 
  protected:

@@ -57,6 +57,10 @@ class Sketch {
 
   virtual bool empty() const = 0;
 
+  // How many items it says that it took, or 0 if it does not count them. Whoever takes in foreign
+  // bytes limits this, so that no later merge can overflow.
+  virtual uint64_t counted() const { return 0; }
+
   // Bytes of memory held.
   virtual size_t memory() const = 0;
 };

@@ -20,6 +20,7 @@ class Stats final : public Sketch {
   void read(ByteReader& in) override;
   Answer ask(const Question& question, const Sketch& maybe, double share) const override;
   bool empty() const override { return extent_.count == 0; }
+  uint64_t counted() const override { return extent_.count; }
   size_t memory() const override { return sizeof *this; }
 
  private:

@@ -81,6 +81,16 @@ TEST_CASE("storing a sketch, or merging it with an empty one, changes nothing") 
   });
 }
 
+TEST_CASE("a sketch that counts its items says how many it took") {
+  each_kind([](const Kind& kind, Tested sketch) {
+    const bool counts = kind.reads == Reads::kNumber || kind.name == "frequency";
+    for (const uint64_t total : {700U, 3'700U}) {
+      sketch.add_range(0, total == 700 ? 700 : 3'000);
+      CHECK(sketch.reloaded()->counted() == (counts ? total : 0));
+    }
+  });
+}
+
 TEST_CASE("every truncation is an error") {
   each_kind([](const Kind&, Tested like) {
     for (const std::string& image : images(like)) {
