@@ -11,6 +11,7 @@ from pathlib import Path
 
 from delivery import kafka, shipping
 from follow import follow
+from kinds import kinds
 from measure import DAY, SKETCHDB, WORK, Run, fastest, ingest, made_day, query, report, run
 from peers import run_peer
 
@@ -127,6 +128,7 @@ PARTS = {
     "follow": follow,
     "kafka": kafka,
     "shipping": shipping,
+    "kinds": kinds,
 }
 
 if __name__ == "__main__":

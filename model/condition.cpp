@@ -12,10 +12,7 @@ Condition::Condition(const std::string& text) try {
     if (std::ranges::count(names_, name.text) == 0) names_.push_back(name.text);
     return std::ranges::find(names_, name.text) - names_.begin();
   };
-  Tokens tokens(text);
-  const Expression expression = parse_expression(tokens);
-  if (tokens.peek().kind != Token::kEnd) tokens.fail_expecting("AND, OR or the end");
-  predicate_ = Predicate(expression, {place_of, {}});
+  predicate_ = Predicate(parse_condition(text), {place_of, {}});
 } catch (const SqlError& error) {
   throw error.shown_in(text);
 }
