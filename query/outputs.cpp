@@ -4,6 +4,7 @@
 
 #include "model/text.h"
 #include "query/render.h"
+#include "query/render_chart.h"
 
 namespace sketchdb {
 namespace {
@@ -12,6 +13,7 @@ constexpr std::array kOutputs{
     Output{"table", render_table, "text/plain; charset=utf-8", true},
     Output{"json", render_json, "application/json", true},
     Output{"csv", render_csv, "text/csv; charset=utf-8", false},
+    Output{"chart", render_chart, "text/plain; charset=utf-8", true},
 };
 
 }  // namespace
