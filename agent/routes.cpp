@@ -5,6 +5,8 @@
 #include <array>
 
 #include "agent/access.h"
+#include "agent/page.h"
+#include "agent/page_json.h"
 #include "agent/receiver.h"
 #include "model/text.h"
 #include "query/outputs.h"
@@ -16,11 +18,16 @@ namespace {
 
 constexpr size_t kLongestQuery = 256'000;
 constexpr size_t kMostNotesInHeaders = 10;
+constexpr Output kDescribed{"described", described_json, "application/json", true};
 
 Admission no_receiver() {
   return {error_reply(
       404,
       "this agent takes no batches; give it the source {type: http}, or run `sketchdb serve`")};
+}
+
+Admission no_cells() {
+  return {error_reply(404, "this agent keeps no cells; ask the one that it ships to")};
 }
 
 HttpReply query_reply(const Result& result, const Output& output) {
@@ -55,22 +62,51 @@ Admission Routes::metrics(const HttpRequest& request) {
           }};
 }
 
-Admission Routes::query(const HttpRequest& request) {
-  if (!config_.keeps_cells)
-    return {error_reply(404, "this agent keeps no cells; ask the one that it ships to")};
-  const auto answer = [this, form = request.parameter("output")](const std::string& sql) {
-    const Output& output = find_output(form.empty() ? "json" : form);
-    QueryLimits limits = config_.query_limits;
-    limits.cancelled = &leaving_;
-    Snapshot file(config_.database);
-    return query_reply(run_query_within(file, sql, system_time(), kAllTime, limits), output);
-  };
+Admission Routes::read(Reading reading) {
+  if (!config_.keeps_cells) return no_cells();
   return {{},
-          [this, answer](std::string sql, Respond respond) {
-            queries_.answer(std::move(respond),
-                            [answer, sql = std::move(sql)] { return answer(sql); });
+          [this, reading = std::move(reading)](std::string body, Respond respond) {
+            queries_.answer(std::move(respond), [this, reading, body = std::move(body)] {
+              Snapshot file(config_.database);
+              HttpReply reply = reading(file, body);
+              reply.headers.emplace_back("Cache-Control", "no-store");
+              return reply;
+            });
           },
           kLongestQuery};
+}
+
+Admission Routes::query(const HttpRequest& request) {
+  return read([this, form = request.parameter("output")](Snapshot& file, const std::string& sql) {
+    const Output& output =
+        form == kDescribed.name ? kDescribed : find_output(form.empty() ? "json" : form);
+    QueryLimits limits = config_.query_limits;
+    limits.cancelled = &leaving_;
+    try {
+      return query_reply(run_query_within(file, sql, system_time(), kAllTime, limits), output);
+    } catch (const PlacedError& error) {
+      return json_reply(placed_error_json(error), 400);
+    }
+  });
+}
+
+Admission Routes::file(const HttpRequest& /*request*/) {
+  return read([](Snapshot& file, const std::string& /*body*/) {
+    return json_reply(file_json(file, system_time()));
+  });
+}
+
+Admission Routes::timeline(const HttpRequest& request) {
+  const RangeWish wish{request.parameter("last"), request.parameter("from"),
+                       request.parameter("to"), request.parameter("step")};
+  return read([wish](Snapshot& file, const std::string& /*body*/) {
+    return json_reply(timeline_json(plan_timeline(file, wish, system_time()), file.calendar()));
+  });
+}
+
+Admission Routes::page(const HttpRequest& request) {
+  if (!config_.keeps_cells) return no_cells();
+  return {page_reply(request.path)};
 }
 
 Admission Routes::schema(const HttpRequest& request) {
@@ -107,15 +143,20 @@ Admission Routes::admit(const HttpRequest& request) {
     Admission (Routes::*admit)(const HttpRequest&);
   };
   static constexpr std::array kRoutes{
+      Route{"/", "GET", std::nullopt, &Routes::page},  // Its files hold no data.
       Route{"/healthz", "GET", Right::kProbe, &Routes::health},
       Route{"/readyz", "GET", Right::kProbe, &Routes::health},
       Route{"/metrics", "GET", Right::kProbe, &Routes::metrics},
       Route{"/v1/query", "POST", Right::kRead, &Routes::query},
+      Route{"/v1/file", "GET", Right::kRead, &Routes::file},
+      Route{"/v1/timeline", "GET", Right::kRead, &Routes::timeline},
       Route{"/v1/schema", "GET", std::nullopt, &Routes::schema},
       Route{"/v1/batches", "POST", Right::kShip, &Routes::batches},
       Route{"/v1/positions", "GET", Right::kShip, &Routes::positions},
   };
-  const auto* route = std::ranges::find(kRoutes, request.path, &Route::path);
+  const std::string_view path =
+      request.path.starts_with(kPageFolder) ? std::string_view("/") : request.path;
+  const auto* route = std::ranges::find(kRoutes, path, &Route::path);
   if (route == kRoutes.end()) {
     std::vector<std::string> paths;
     paths.reserve(kRoutes.size());

@@ -8,6 +8,7 @@
 namespace sketchdb {
 
 class Receiver;
+class Snapshot;
 
 class Routes {
  public:
@@ -21,12 +22,19 @@ class Routes {
   Admission admit(const HttpRequest& request);
 
  private:
+  Admission page(const HttpRequest& request);
   Admission health(const HttpRequest& request);
   Admission metrics(const HttpRequest& request);
   Admission query(const HttpRequest& request);
+  Admission file(const HttpRequest& request);
+  Admission timeline(const HttpRequest& request);
   Admission schema(const HttpRequest& request);
   Admission batches(const HttpRequest& request);
   Admission positions(const HttpRequest& request);
+
+  // Answers from a snapshot of the file, off the server's thread.
+  using Reading = std::function<HttpReply(Snapshot& file, const std::string& body)>;
+  Admission read(Reading reading);
 
   const AgentConfig& config_;
   const Metrics& metrics_;

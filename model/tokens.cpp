@@ -81,7 +81,12 @@ size_t characters(std::string_view text) {
 
 }  // namespace
 
-UsageError SqlError::shown_in(std::string_view text) const {
+std::string_view PlacedError::reason() const {
+  const std::string_view message = what();
+  return message.substr(0, message.find('\n'));
+}
+
+PlacedError SqlError::shown_in(std::string_view text) const {
   constexpr size_t kContext = 60;
   const auto at = static_cast<size_t>(place_.data() - text.data());
   const size_t line_start = text.substr(0, at).rfind('\n') + 1;
@@ -93,9 +98,10 @@ UsageError SqlError::shown_in(std::string_view text) const {
     return printable(part);
   };
   const size_t width = characters(shown(at, std::min(end, at + place_.size())));
-  return UsageError(fmt::format("{}\n  {}\n  {}{}", printable(what()), shown(start, end),
-                                std::string(characters(shown(start, at)), ' '),
-                                std::string(std::max<size_t>(width, 1), '^')));
+  return {fmt::format("{}\n  {}\n  {}{}", printable(what()), shown(start, end),
+                      std::string(characters(shown(start, at)), ' '),
+                      std::string(std::max<size_t>(width, 1), '^')),
+          at, at + place_.size()};
 }
 
 Tokens::Tokens(std::string_view text) {

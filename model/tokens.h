@@ -10,6 +10,23 @@
 
 namespace sketchdb {
 
+// An SqlError that has outlived its text. The message shows the line at fault.
+class PlacedError : public UsageError {
+ public:
+  PlacedError(const std::string& message, size_t from, size_t to)
+      : UsageError(message), from_(from), to_(to) {}
+
+  // The message's first line.
+  std::string_view reason() const;
+  // In bytes from the start of the text.
+  size_t from() const { return from_; }
+  size_t to() const { return to_; }
+
+ private:
+  size_t from_;
+  size_t to_;
+};
+
 // A fault at one place in the text.
 class SqlError : public UsageError {
  public:
@@ -17,7 +34,7 @@ class SqlError : public UsageError {
       : UsageError(message), place_(place) {}
 
   // The message, then the line of `text` at fault with the place underlined.
-  UsageError shown_in(std::string_view text) const;
+  PlacedError shown_in(std::string_view text) const;
 
  private:
   std::string_view place_;
