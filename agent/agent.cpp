@@ -171,9 +171,12 @@ class Agent {
 
   void drain(const std::atomic<bool>& stop) {
     const bool signalled = stop;
-    const Timer::time_point deadline = Timer::now() + kLongestDrainAtSignal;
-    shipper_->finish(signalled ? kPatienceAtSignal : kPatienceAtInputsEnd,
-                     [&] { return signalled ? Timer::now() >= deadline : stop.load(); });
+    std::chrono::seconds patience = signalled ? kPatienceAtSignal : kPatienceAtInputsEnd;
+    std::chrono::seconds longest = kLongestDrainAtSignal;
+    if (config_.drain_timeout)
+      patience = longest = std::chrono::seconds((*config_.drain_timeout + kSecond - 1) / kSecond);
+    const Timer::time_point deadline = Timer::now() + longest;
+    shipper_->finish(patience, [&] { return signalled ? Timer::now() >= deadline : stop.load(); });
     shipper_.reset();
     if (const OutboxState state = file_->outbox_state(); state.removed < state.added) {
       log_.say(fmt::format("the outbox keeps {} for the next start",

@@ -130,12 +130,14 @@ AgentConfig read_config(const std::string& path, const SchemaFetcher& fetch) {
   const Yaml root = Yaml::parse(read_small_file(path), path).expanding();
   root.allow_only({"schema", "sources", "sinks", "name", "state_dir", "flush_interval", "threads",
                    "listen", "tls", "metrics", "salt_file", "read_token_file", "query_timeout",
-                   "query_memory"});
+                   "query_memory", "drain_timeout"});
   AgentConfig config;
   read_sources(root.get("sources"), config);
   read_sinks(root, config);
   if (const auto interval = root.find("flush_interval"))
     config.flush_interval = duration_of(*interval, "flush_interval");
+  if (const auto timeout = root.find("drain_timeout"))
+    config.drain_timeout = duration_of(*timeout, "drain_timeout");
   if (const auto threads = root.find("threads")) {
     config.threads = threads->count();
     if (config.threads < 1 || config.threads > kMostThreads)

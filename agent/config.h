@@ -37,6 +37,7 @@ struct AgentConfig {
   std::string rejected_folder;
 
   Duration flush_interval = 5 * kSecond;
+  std::optional<Duration> drain_timeout;  // How long to wait for upstream at the end.
   size_t threads = 1;
 
   std::optional<Endpoint> listen;

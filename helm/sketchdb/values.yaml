@@ -36,8 +36,8 @@ securityContext:
   capabilities: {drop: [ALL]}
   seccompProfile: {type: RuntimeDefault}
 
-# An agent reads for up to 10 s after SIGTERM, then ships for up to 15 s.
-terminationGracePeriodSeconds: 45
+# After SIGTERM an agent reads for up to 10 s. If the centre is away, it spends the rest on waiting.
+terminationGracePeriodSeconds: 90
 
 # The StatefulSet that holds the file, takes batches and answers queries.
 central:

@@ -24,8 +24,8 @@ spec:
         {{- include "sketchdb.sidecarAnnotations" .Subcharts.sketchdb | nindent 8 }}
     spec:
       automountServiceAccountToken: false
-      # The sidecar is stopped after nginx, and may need 25 s of what is left.
-      terminationGracePeriodSeconds: 60
+      # The sidecar is stopped after nginx, so its time comes on top.
+      terminationGracePeriodSeconds: {{ add 30 .Values.sketchdb.terminationGracePeriodSeconds }}
       imagePullSecrets: {{ toJson .Values.sketchdb.imagePullSecrets }}
       initContainers:
         {{- include "sketchdb.sidecar" .Subcharts.sketchdb | nindent 8 }}

@@ -39,10 +39,16 @@ name: "{{ .Values.namePrefix }}${POD_NAME}"
 sources: [{{ merge (dict "type" "kafka") .Values.kafka.source | toJson }}]
 {{- end }}
 
+{{/* The outbox may go with the pod, so it waits out a centre's restart for as long as it can. */}}
+{{- define "sketchdb.state" -}}
+state_dir: /var/lib/sketchdb
+drain_timeout: {{ sub .Values.terminationGracePeriodSeconds 15 }}s
+{{- end }}
+
 {{/* The name outlasts the pod, so its successor goes on from where the centre says. */}}
 {{- define "sketchdb.config.node" -}}
 name: "{{ .Values.namePrefix }}${NODE_NAME}"
-state_dir: /var/lib/sketchdb
+{{ include "sketchdb.state" . }}
 sources:
 {{- range .Values.node.sources }}
   - {{ mergeOverwrite (dict "type" "file" "envelope" "cri") . | toJson }}
@@ -51,7 +57,7 @@ sources:
 
 {{- define "sketchdb.config.sidecar" -}}
 name: "{{ .Values.namePrefix }}{{ .Release.Namespace }}.${POD_NAME}"
-state_dir: /var/lib/sketchdb
+{{ include "sketchdb.state" . }}
 sources:
 {{- range .Values.sidecar.sources }}
   - {{ mergeOverwrite (dict "type" "file") . | toJson }}
