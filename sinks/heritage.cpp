@@ -4,6 +4,21 @@
 
 namespace sketchdb {
 
+bool notice_other_states(FileSink& file, Upstream& upstream) {
+  const OutboxState state = file.outbox_state();
+  if (!state.owns_stream()) return false;
+  const auto is_news = [&](const Stream& theirs) {
+    const std::vector<Stream> ours = file.streams({theirs.name, "", ""}, 1);
+    return theirs.name != state.stream &&
+           theirs.position.offset > (ours.empty() ? 0 : ours[0].position.offset);
+  };
+  if (std::ranges::none_of(upstream.streams_named(state.sender + std::string(kOutboxInfix)),
+                           is_news))
+    return false;
+  file.use_outbox([](Outbox& outbox) { outbox.state.doubted = OutboxState::kEveryEntry; });
+  return true;
+}
+
 void learn_positions(FileSink& file, Upstream& upstream, bool take_over) {
   const std::string sender = file.outbox_state().sender;
   upstream.streams_of(sender, [&](std::vector<Stream> page) {

@@ -7,6 +7,10 @@
 
 namespace sketchdb {
 
+// If another state has shipped under the sender's name unknown to this one, it may have read the
+// same files. Then this puts the file's entries in doubt, and returns true.
+bool notice_other_states(FileSink& file, Upstream& upstream);
+
 // Learns where upstream has the sender's streams. With `take_over` the file goes on from there, so
 // nothing may be reading it.
 void learn_positions(FileSink& file, Upstream& upstream, bool take_over);

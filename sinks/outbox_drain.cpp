@@ -184,7 +184,13 @@ void OutboxDrain::ship_some() {
 void OutboxDrain::greet(bool may_adopt) {
   while (!deliver(next_load(file_, 0))) {
   }
-  if (!may_adopt || file_.outbox_state().knows_upstream) return;
+  const OutboxState state = file_.outbox_state();
+  if (!has_looked_ && state.knows_upstream) {
+    must_learn_ =
+        state.doubted == OutboxState::kEveryEntry || notice_other_states(file_, upstream_);
+  }
+  has_looked_ = true;
+  if (!may_adopt || (state.knows_upstream && !must_learn_)) return;
   learn_positions(file_, upstream_, true);
   must_learn_ = false;
 }

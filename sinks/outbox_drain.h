@@ -38,6 +38,7 @@ class OutboxDrain {
   uint64_t inherited_ = 0;                 // The last entry that was made before this run.
   uint64_t singly_until_ = 0;              // Up to this entry, each travels alone.
   bool must_learn_ = false;                // The file has just turned out to be an old copy.
+  bool has_looked_ = false;                // For other states under its name.
   std::optional<std::string> vouched_to_;  // A life of upstream.
 };
 

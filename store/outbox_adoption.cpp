@@ -44,6 +44,11 @@ void Outbox::adopt(const std::vector<Stream>& streams) {
 
 void Outbox::take_over(std::vector<Stream> streams) {
   const std::string own = state.sender + "/";
+  const auto offset_of = [&](const std::string& name) {
+    return tables_.stream(name).value_or(Stream()).position.offset;
+  };
+  // Otherwise the other state may be that of another host with this name.
+  const bool is_old_copy = !state.knows_upstream && state.doubted == OutboxState::kEveryEntry;
   bool missed = false;
   for (Stream& theirs : streams) {
     const bool is_own = theirs.name.starts_with(own);
@@ -52,11 +57,13 @@ void Outbox::take_over(std::vector<Stream> streams) {
       if (is_own) state.followed_since = std::min(state.followed_since, since);
       continue;
     }
+    const uint64_t adopted = offset_of(theirs.name);
     if (is_own) theirs.name.erase(0, own.size());
-    missed = move_up(theirs) || missed;
+    const bool was_read_here = offset_of(theirs.name) > adopted;
+    if (move_up(theirs) && (is_old_copy || was_read_here)) missed = true;
   }
   const Span seen = tables_.state().seen;
-  if (!missed || state.doubted != OutboxState::kEveryEntry || seen.empty()) return;
+  if (!missed || seen.empty()) return;
   tables_.add_gap({{seen.to - 1, std::max(seen.to, system_time())},
                    "this file is an old copy, and only upstream has them"});
 }

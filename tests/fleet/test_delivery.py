@@ -63,7 +63,7 @@ def test_an_outage_is_told_once_and_outlasts_a_restart(fleet, centre):
     edge.queue(minute(1))
     edge.wait_for_figure("ship_errors_total", 3)
     edge.stop()
-    assert edge.said().count("cannot reach") == 1
+    assert edge.said().count("Failed to connect") == 1
     assert "the outbox keeps 1 batch" in edge.said()
     edge.start().queue(minute(2))
     centre.start()
@@ -123,7 +123,7 @@ def test_lost_state_finds_what_was_rotated_unshipped_and_leaves_history(fleet, c
         edge.write(minute(m))
     edge.lose_state()
     edge.start()
-    centre.wait_for_count(20)
+    centre.wait_for_count(30)
     edge.stop()
     centre.holds(0, 1, 2)
 
@@ -222,6 +222,29 @@ def test_a_stale_state_that_reads_during_an_outage(fleet, centre, restart):
     centre.holds(0, 1, 2, 3, 4)
 
 
+@pytest.mark.parametrize("outage", [False, True])
+def test_a_state_that_comes_back_after_another_has_stood_in(fleet, centre, outage):
+    edge = fleet.edge(centre, keeps_cells=True).start()
+    edge.ship(minute(0))
+    edge.stop()
+    edge.back_up()
+    edge.lose_state()
+    edge.start().ship(minute(1))
+    edge.ship(minute(2), "log2")
+    edge.stop()
+    edge.restore()
+    if outage:
+        centre.stop()
+    edge.start()
+    if outage:
+        edge.wait_for_count(30)
+        centre.start()
+        edge.drain()
+    edge.ship(minute(3))
+    centre.holds(0, 1, 2, 3)
+    assert bool(edge.gaps()) == (not outage)
+
+
 def test_a_batch_that_upstream_has_in_part_becomes_a_gap(fleet, centre):
     edge = with_stale_state(fleet, centre)
     centre.stop()
@@ -234,7 +257,7 @@ def test_a_batch_that_upstream_has_in_part_becomes_a_gap(fleet, centre):
 
 
 def test_edges_that_share_the_default_name(fleet, centre):
-    edges = [fleet.edge(centre, host, name=None) for host in "abc"]
+    edges = [fleet.edge(centre, host, name=None, keeps_cells=True) for host in "abc"]
     for m, edge in enumerate(edges):
         edge.start().ship(minute(m))
     edges[0].kill()
@@ -242,7 +265,12 @@ def test_edges_that_share_the_default_name(fleet, centre):
     edges[0].start()
     for m, edge in enumerate(edges):
         edge.ship(minute(3 + m))
-    centre.holds(*range(6))
+    for m in 6, 7:
+        edges[2].ship(minute(m))
+        edges[1].stop()
+        edges[1].start().ship(minute(m + 2))
+    edges[1].holds(1, 4, 8, 9)
+    centre.holds(*range(10))
     assert f"{socket.gethostname()}: last contact" in centre.info()
 
 

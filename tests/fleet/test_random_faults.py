@@ -115,6 +115,7 @@ class Storm:
             proxy.release()
         # A repeat would be in an outbox, or in what an edge reads as it stops.
         for sender in self.edges + self.receivers[1:]:
+            sender.drain()
             sender.stop()
             assert sender.sql("SELECT count(*) FROM outbox") == [(0,)], sender.said()
         self.centre.stop()

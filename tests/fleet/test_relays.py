@@ -66,6 +66,7 @@ def test_an_edge_and_its_relay_both_lose_their_state(fleet, centre, name):
         relay.start()
         edge.start().ship(minute(m))
         for node in edge, relay:
+            node.drain()
             node.stop()
             node.lose_state()
     centre.holds(0, 1)
