@@ -69,6 +69,8 @@ Cell ParcelReader::read_cell(ByteReader& in, const Fit& fit, const CellMaker& ma
     try {
       if (image.remaining() > 0) cell.slots[*place].sketch->read(image);
       image.finish();
+      require(cell.slots[*place].sketch->counted() <= cell.events - without,
+              "it has more values than its cell has events");
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", printable(schema_.sketches[*place].name()), error.what()));
     }

@@ -108,6 +108,14 @@ TEST_CASE("damage under a mended checksum is refused by name, or harms no file")
                  "avg(wait_ms) GROUP BY service"));
 }
 
+TEST_CASE("a sketch cannot claim more values than its cell has events") {
+  std::mt19937 random(1);
+  Batch batch = batch_of(kSchema, random_events(random, 50));
+  --batch.cells[0].events;
+  const Parcel parcel = Parcel::of(batch, "edge", write_header(kSchema));
+  CHECK(has(failure_of([&] { ParcelReader(kSchema).read(parcel); }), "more values than its cell"));
+}
+
 TEST_CASE("sketches are matched by name, and one that the sender lacks is marked") {
   const Schema ours = Shape{.sketches = "size:stats,wait_ms:stats"}.schema();
   const ParcelReader::Read read = ParcelReader(ours).read(full_parcel());
