@@ -1,12 +1,14 @@
 #include <doctest/doctest.h>
 
-#include <cmath>
+#include <limits>
 
 #include "query/render_chart.h"
 #include "tests/support/sample_file.h"
 
 namespace sketchdb::sample {
 namespace {
+
+constexpr double kOpen = std::numeric_limits<double>::infinity();
 
 // One row for each answer, a day apart.
 Result by_day(const std::vector<Answer>& answers) {
@@ -22,10 +24,9 @@ Result by_day(const std::vector<Answer>& answers) {
 Answer exactly(double value) { return Answer::of(Interval::exactly(value), Bound::kExact); }
 
 TEST_CASE("a bar shows the estimate and both ends of its interval") {
-  Result result =
-      by_day({Answer::of({28, 24, 32}, Bound::k95), exactly(8), exactly(0), exactly(1),
-              Answer::null("none had it"), Answer::of({4, 4, INFINITY}, Bound::kCertain),
-              Answer::of({6, -INFINITY, INFINITY}, Bound::kNone)});
+  Result result = by_day({Answer::of({28, 24, 32}, Bound::k95), exactly(8), exactly(0), exactly(1),
+                          Answer::null("none had it"), Answer::of({4, 4, kOpen}, Bound::kCertain),
+                          Answer::of({6, -kOpen, kOpen}, Bound::kNone)});
   result.rows.erase(result.rows.begin() + 3);
   result.note("a note");
   CHECK(render_chart(result) ==
