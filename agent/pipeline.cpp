@@ -110,6 +110,13 @@ class Pipeline {
   // Reads a chunk and books it into the open round. Null once there are no more.
   std::pair<Round*, ChunkReport*> next_chunk(Chunk& chunk) {
     const std::scoped_lock reading(source_mutex_);
+    std::pair<Round*, ChunkReport*> booked;
+    // A source that has thrown may be past lines that no chunk has, so no one else must ask it.
+    guarded([&] { booked = read_chunk(chunk); });
+    return booked;
+  }
+
+  std::pair<Round*, ChunkReport*> read_chunk(Chunk& chunk) {
     std::unique_lock lock(mutex_);
     while (open_ && !failure_) {
       if (is_due(*open_)) {
@@ -178,6 +185,7 @@ class Pipeline {
   }
 
   // A stream's position waits until a line of it is accepted, so a wrong format consumes nothing.
+  // With no line in doubt, it can only have moved over a gap or a hole.
   std::vector<Range> proven_ranges(std::vector<Range> ranges) {
     for (Range& range : ranges) {
       const auto [held, is_new] = held_.try_emplace(range.stream, range);
@@ -187,7 +195,7 @@ class Pipeline {
     std::erase_if(held_, [&](const auto& held) {
       const Range& range = held.second;
       const auto after = proven_.upper_bound(range.stream);
-      const bool proven = range.from == range.to.offset ||
+      const bool proven = range.from == range.to.offset || doubted_.empty() ||
                           (after != proven_.begin() && range.stream.starts_with(*std::prev(after)));
       if (proven) ranges.push_back(range);
       return proven;
@@ -204,7 +212,13 @@ class Pipeline {
         rejections.push_back(std::move(rejection));
       }
       chunk.origin->lines += chunk.tally.lines();
-      if (chunk.tally.accepted > 0) proven_.insert(chunk.origin->stream);
+      const std::string& stream = chunk.origin->stream;
+      if (chunk.tally.accepted > 0) {
+        proven_.insert(stream);
+        doubted_.erase(stream);
+      } else if (chunk.tally.lines() > 0 && !proven_.contains(stream)) {
+        doubted_.insert(stream);
+      }
       tally.add(chunk.tally);
     }
     if (options_.on_rejections && !rejections.empty()) options_.on_rejections(rejections);
@@ -253,6 +267,7 @@ class Pipeline {
   // Only the committing thread touches these.
   std::map<std::string, Range> held_;
   std::set<std::string> proven_;
+  std::set<std::string> doubted_;
   Time last_bucket_ = kStartOfTime;
 };
 

@@ -50,19 +50,17 @@ Assignment::Assignment(const KafkaOptions& options, const Say& say)
   thread_ = std::jthread([this](const std::stop_token& leave) { run(leave); });
 }
 
-std::vector<Partition> Assignment::readable() const {
-  std::vector<Partition> partitions;
-  for (const Partition& partition : led_) {
-    if (options_.group.empty() || assigned_.contains(partition)) partitions.push_back(partition);
-  }
+Leaders Assignment::readable() const {
+  Leaders partitions = led_;
+  if (!options_.group.empty())
+    std::erase_if(partitions, [&](const auto& one) { return !assigned_.contains(one.first); });
   return partitions;
 }
 
 Assignment::Share Assignment::share() {
   const std::scoped_lock lock(mutex_);
   if (!fatal_.empty()) throw Error("Kafka: " + fatal_);
-  const std::vector<Partition> partitions = readable();
-  return {{partitions.begin(), partitions.end()}, revocations_};
+  return {readable(), revocations_};
 }
 
 void Assignment::note_stored(const Offsets& offsets) {
@@ -129,9 +127,9 @@ void Assignment::poll() {
                             printable(rd_kafka_message_errstr(message.get()))));
 }
 
-void Assignment::survey_topic(const std::string& topic, std::set<Partition>& led) try {
-  for (const auto& [partition, has_leader] : client_.partitions_of(topic)) {
-    if (has_leader) led.insert(partition);
+void Assignment::survey_topic(const std::string& topic, Leaders& led) try {
+  for (const auto& [partition, leader] : client_.partitions_of(topic)) {
+    if (leader >= 0) led[partition] = leader;
   }
   topics_.at(topic).end("the Kafka topic " + quote(topic) + " can be read now");
 } catch (const KafkaError& error) {
@@ -146,7 +144,7 @@ void Assignment::survey_topic(const std::string& topic, std::set<Partition>& led
 
 // Returns whether all is well.
 bool Assignment::survey() {
-  std::set<Partition> led;
+  Leaders led;
   bool well = true;
   try {
     for (const std::string& topic : options_.topics) {
@@ -166,16 +164,12 @@ bool Assignment::survey() {
   }
   std::unique_lock lock(mutex_);
   led_ = std::move(led);
-  const std::vector<Partition> partitions = readable();
+  const Leaders partitions = readable();
   lock.unlock();
-  try {
-    Offsets ends = client_.offsets_at(RD_KAFKA_OFFSET_END, partitions);
-    lock.lock();
-    ends_ = std::move(ends);
-  } catch (const KafkaError&) {
-    return false;
-  }
-  return well;
+  Offsets ends = client_.offsets_at(RD_KAFKA_OFFSET_END, partitions);
+  lock.lock();
+  ends_ = std::move(ends);
+  return well && ends_.size() == partitions.size();
 }
 
 void Assignment::commit_offsets(bool even_if_unchanged) {

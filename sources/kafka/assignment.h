@@ -19,7 +19,7 @@ class Assignment {
   Assignment(const KafkaOptions& options, const Say& say);
 
   struct Share {
-    std::set<Partition> partitions;  // Those that can be read now.
+    Leaders partitions;  // Those that can be read now.
     uint64_t revocations = 0;
   };
   // Throws Error once the client has failed for good.
@@ -35,10 +35,10 @@ class Assignment {
   void poll();
   void rebalance(rd_kafka_resp_err_t event, const rd_kafka_topic_partition_list_t& partitions);
   bool survey();
-  void survey_topic(const std::string& topic, std::set<Partition>& led);
+  void survey_topic(const std::string& topic, Leaders& led);
   void commit_offsets(bool even_if_unchanged);
   void leave_group();
-  std::vector<Partition> readable() const;
+  Leaders readable() const;
 
   const KafkaOptions& options_;
   Trouble connection_;
@@ -46,7 +46,7 @@ class Assignment {
   std::map<std::string, Trouble> topics_;
 
   std::mutex mutex_;
-  std::set<Partition> led_;       // The topics' partitions that have a leader.
+  Leaders led_;                   // The topics' partitions that have a leader.
   std::set<Partition> assigned_;  // By the group.
   uint64_t revocations_ = 0;
   std::string fatal_;

@@ -35,15 +35,17 @@ Record Record::of(const rd_kafka_message_t& message) {
 }
 
 Anchor Anchor::of(const Record& record) {
-  return {record.offset, xxh3(record.value, xxh3(record.key, static_cast<uint64_t>(record.time)))};
+  return {record.offset, xxh3(record.value, xxh3(record.key, static_cast<uint64_t>(record.time))),
+          record.time};
 }
 
 Position Bookmark::position() const {
   Position at{static_cast<uint64_t>(next), {}, {}, {}};
   ByteWriter out(at.digest);
   out.put(last);
-  out.put(elder);
+  out.put(first);
   out.put(event_time);
+  out.put(static_cast<uint8_t>(vanished));
   return at;
 }
 
@@ -67,8 +69,11 @@ std::map<Partition, Bookmark> bookmarks_in(const std::vector<Stream>& streams) {
   for (const Stream& stream : streams) {
     ByteReader in(stream.position.digest);
     const Bookmark read{static_cast<uint64_t>(parse_int(last_parts(stream.name)[2]).value_or(0)),
-                        static_cast<int64_t>(stream.position.offset), in.get<Anchor>(),
-                        in.get<Anchor>(), in.get<Time>()};
+                        static_cast<int64_t>(stream.position.offset),
+                        in.get<Anchor>(),
+                        in.get<Anchor>(),
+                        in.get<Time>(),
+                        in.get<uint8_t>() != 0};
     Bookmark& latest = bookmarks[partition_of(stream.name)];
     if (read.generation >= latest.generation) latest = read;
   }

@@ -24,6 +24,7 @@ std::string_view value_of(const rd_kafka_message_t& message);
 struct Anchor {
   int64_t offset = -1;  // Negative for none.
   uint64_t hash = 0;
+  Time time = kStartOfTime;  // The message's own.
 
   static Anchor of(const Record& record);
 };
@@ -32,8 +33,9 @@ struct Bookmark {
   uint64_t generation = 0;  // Of the log under this name.
   int64_t next = 0;
   Anchor last;
-  Anchor elder;  // Some minutes older. It tells a log that lost its tail from a new one.
+  Anchor first;  // Ever read. A log that lost its tail has it still, and a new one has not.
   Time event_time = kStartOfTime;  // Of the last record.
+  bool vanished = false;           // The topic was without this partition, and that has its gap.
 
   Position position() const;
 };

@@ -3,6 +3,7 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -22,11 +23,15 @@ struct Partition {
 };
 
 using Offsets = std::map<Partition, int64_t>;
+using Leaders = std::map<Partition, int32_t>;  // Negative for none.
 using PartitionList =
     std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
 using Message = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
 
 PartitionList list_of(const Offsets& offsets);
+
+// Whether a full queue can be made to hold up fetching for less than a second.
+bool has_queue_backoff();
 
 // The cluster did not answer, or not yet as it should. Worth trying again.
 class KafkaError : public Error {
@@ -57,22 +62,35 @@ class KafkaClient {
   rd_kafka_t* handle() const { return handle_.get(); }
   rd_kafka_topic_t* topic(const std::string& name);
 
-  // Why the last connection failed, as of the last poll; then forgets it.
+  // Starts afresh, if it can. From 2.1 on, librdkafka takes a remade topic's leaders for outdated
+  // news, and never fetches from them. No queue or fetch of this client may be left.
+  void renew();
+
+  // Why the last connection failed, as of the last poll, or else the last question that went
+  // unanswered; then forgets it.
   std::string take_failure() { return std::exchange(failure_, {}); }
+  void note_failure(std::string failure) { failure_ = std::move(failure); }
 
   // These throw KafkaError.
   std::string cluster_id();
-  // For each partition, whether it has a leader.
-  std::map<Partition, bool> partitions_of(const std::string& name);
+  Leaders partitions_of(const std::string& name);
+
   // `which` is RD_KAFKA_OFFSET_BEGINNING or _END. The end is that of the committed records.
-  Offsets offsets_at(int64_t which, const std::vector<Partition>& partitions);
+  // Partitions for which there is no answer are left out.
+  Offsets offsets_at(int64_t which, const Leaders& partitions);
 
  private:
   using Topic = std::unique_ptr<rd_kafka_topic_t, void (*)(rd_kafka_topic_t*)>;
 
+  using Handle = std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)>;
+
+  Handle new_handle();
+  void ask_leader(Offsets asked, std::chrono::steady_clock::time_point deadline, Offsets& answers);
+
+  std::vector<std::pair<std::string, std::string>> properties_;  // In order, as some have aliases.
   std::string failure_;
   Rebalance rebalance_;
-  std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> handle_;
+  Handle handle_;
   std::map<std::string, Topic> topics_;
 };
 
@@ -84,10 +102,9 @@ Queue new_queue(KafkaClient& client);
 class Fetch {
  public:
   Fetch(KafkaClient& client, const Partition& partition, int64_t offset, const Queue& queue);
-  Fetch(Fetch&& other) noexcept
-      : topic_(std::exchange(other.topic_, nullptr)), partition_(other.partition_) {}
-  Fetch& operator=(Fetch&&) = delete;
-  ~Fetch();
+  Fetch(const Fetch&) = delete;
+  Fetch& operator=(const Fetch&) = delete;
+  ~Fetch() { rd_kafka_consume_stop(topic_, partition_); }
 
  private:
   rd_kafka_topic_t* topic_;

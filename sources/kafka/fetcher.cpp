@@ -8,21 +8,15 @@ constexpr size_t kQueuedMessages = 100'000;
 constexpr size_t kBytesBesideMessage = 512;
 constexpr size_t kBytesPerWaking = 16'000'000;
 
-bool can_set_queue_backoff() { return rd_kafka_version() >= 0x02020000; }
-
 }  // namespace
 
-// A reply is unpacked all at once, so its size decides the memory that a backlog takes.
+// A full reply has to arrive within the timeout, on a slow link too.
 KafkaProperties fetcher_properties() {
-  KafkaProperties properties{{"queued.min.messages", std::to_string(kQueuedMessages)},
-                             {"fetch.max.bytes", "4000000"}};
-  if (can_set_queue_backoff()) properties["fetch.queue.backoff.ms"] = "5";
-  return properties;
+  return {{"queued.min.messages", std::to_string(kQueuedMessages)}, {"socket.timeout.ms", "30000"}};
 }
 
 void Fetcher::start(const Partition& partition, int64_t offset) {
-  fetches_.emplace_back(client_, partition, offset, queue_);
-  started_[partition] = RD_KAFKA_OFFSET_END;
+  fetches_.try_emplace(partition, client_, partition, offset, queue_);
 }
 
 void Fetcher::release() {
@@ -36,15 +30,17 @@ void Fetcher::release() {
 // Once its queue has been full, librdkafka before 2.2 fetches nothing for a second, unless it has
 // some other request to send. The answer to this one is not waited for.
 void Fetcher::wake_brokers() {
-  if (can_set_queue_backoff() || bytes_since_waking_ < kBytesPerWaking ||
+  if (has_queue_backoff() || bytes_since_waking_ < kBytesPerWaking ||
       rd_kafka_queue_length(queue_.get()) >= kQueuedMessages)
     return;
   bytes_since_waking_ = 0;
-  rd_kafka_offsets_for_times(client_.handle(), list_of(started_).get(), 1);
+  Offsets ends;
+  for (const auto& [partition, fetch] : fetches_) ends[partition] = RD_KAFKA_OFFSET_END;
+  rd_kafka_offsets_for_times(client_.handle(), list_of(ends).get(), 1);
 }
 
 std::span<const rd_kafka_message_t* const> Fetcher::waiting() {
-  if (passed_ == count_) {
+  if (is_all_passed()) {
     release();
     wake_brokers();
     const ssize_t count =

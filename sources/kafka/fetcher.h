@@ -21,11 +21,14 @@ class Fetcher {
 
   // Throws KafkaError.
   void start(const Partition& partition, int64_t offset);
+  // What is waiting of it stays, until all that waits has been passed.
+  void stop(const Partition& partition) { fetches_.erase(partition); }
 
   // Records and errors that have not been passed; waits a moment if there are none. They last
   // until the next call.
   std::span<const rd_kafka_message_t* const> waiting();
   void pass(size_t count) { passed_ += count; }
+  bool is_all_passed() const { return passed_ == count_; }
   // Whether more are likely to come at once.
   bool has_more() const { return count_ == messages_.size(); }
 
@@ -35,8 +38,7 @@ class Fetcher {
 
   KafkaClient& client_;
   Queue queue_;
-  Offsets started_;
-  std::vector<Fetch> fetches_;
+  std::map<Partition, Fetch> fetches_;
   std::array<rd_kafka_message_t*, 256> messages_{};
   size_t count_ = 0;
   size_t passed_ = 0;

@@ -15,7 +15,13 @@ Kafka::Kafka(const KafkaOptions& options, const Schema& schema, PrefixLookup loo
 
 Kafka::~Kafka() = default;
 
-std::unique_ptr<Source> Kafka::open() { return std::make_unique<KafkaReader>(*parts_); }
+std::unique_ptr<Source> Kafka::open() {
+  if (parts_->opened_at) {
+    parts_->fetching.renew();
+    parts_->probe.client().renew();
+  }
+  return std::make_unique<KafkaReader>(*parts_);
+}
 
 void Kafka::note_stored(const std::vector<Range>& ranges) {
   Offsets offsets;

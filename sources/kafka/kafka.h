@@ -1,4 +1,4 @@
-// A Kafka source's connections, which outlast each reading of it.
+// What outlasts each reading of a Kafka source, such as its place in a group.
 #pragma once
 
 #include <atomic>

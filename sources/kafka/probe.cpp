@@ -1,12 +1,14 @@
 #include "sources/kafka/probe.h"
 
-#include <array>
+#include <fmt/format.h>
+
 #include <span>
 
 namespace sketchdb {
 namespace {
 
 constexpr int kPatienceMs = 5000;
+constexpr size_t kMostAtOnce = 32;  // Each record comes with its whole batch.
 
 // A broker sends a larger batch than this all the same.
 const KafkaProperties kFetchLittle{
@@ -20,34 +22,41 @@ const KafkaProperties kFetchLittle{
 
 Probe::Probe(const KafkaOptions& options) : client_(options, {}, kFetchLittle) {}
 
-std::string Probe::cluster_id(const std::string& topic) {
-  client_.partitions_of(topic);  // The id comes with metadata, which this also renews.
-  return client_.cluster_id();
-}
-
-bool Probe::is_missing(const std::string& topic) try {
-  client_.partitions_of(topic);
-  return false;
-} catch (const KafkaError& error) {
-  return error.is_missing_topic();
-}
-
-std::map<Partition, Record> Probe::records_from(const Offsets& offsets) {
-  std::map<Partition, Record> records;
+// Returns false if it waited in vain.
+bool Probe::fetch_some(const Offsets& offsets, Firsts& records) {
   // Each has a new queue, since one that holds anything is not fetched for.
   std::map<Partition, Queue> queues;
-  std::vector<Fetch> fetches;
+  std::map<Partition, Fetch> fetches;
   for (const auto& [partition, offset] : offsets) {
     const Queue& queue = queues.emplace(partition, new_queue(client_)).first->second;
-    fetches.emplace_back(client_, partition, offset, queue);
+    fetches.try_emplace(partition, client_, partition, offset, queue);
   }
+  bool in_time = true;
   for (const auto& [partition, queue] : queues) {
-    const Message message(rd_kafka_consume_queue(queue.get(), kPatienceMs),
+    const Message message(rd_kafka_consume_queue(queue.get(), in_time ? kPatienceMs : 0),
                           rd_kafka_message_destroy);
+    in_time = in_time && message;
     const rd_kafka_resp_err_t outcome = message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT;
-    if (outcome == RD_KAFKA_RESP_ERR__PARTITION_EOF) continue;
-    check_kafka(outcome, "reading " + partition.text());
-    records[partition] = Record::of(*message);
+    if (outcome == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      records[partition] = Record::of(*message);
+    } else if (outcome == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+      records[partition] = std::nullopt;
+    } else {
+      client_.note_failure(
+          fmt::format("reading {}: {}", partition.text(), rd_kafka_err2str(outcome)));
+    }
+  }
+  return in_time;
+}
+
+Probe::Firsts Probe::records_from(const Offsets& offsets) {
+  Firsts records;
+  for (auto next = offsets.begin(); next != offsets.end();) {
+    Offsets some;
+    while (next != offsets.end() && some.size() < kMostAtOnce) some.insert(*next++);
+    if (fetch_some(some, records)) continue;
+    client_.renew();
+    break;
   }
   return records;
 }
@@ -78,33 +87,66 @@ bool Probe::may_be_compacted(const std::string& topic) {
   return true;
 }
 
-std::map<Partition, Finding> Probe::find(const std::map<Partition, Anchor>& anchors) {
-  rd_kafka_poll(client_.handle(), 0);  // Its errors would pile up.
-  std::vector<Partition> partitions;
-  partitions.reserve(anchors.size());
-  for (const auto& [partition, anchor] : anchors) partitions.push_back(partition);
-  const Offsets starts = client_.offsets_at(RD_KAFKA_OFFSET_BEGINNING, partitions);
-  const Offsets ends = client_.offsets_at(RD_KAFKA_OFFSET_END, partitions);
-
-  std::map<Partition, Finding> findings;
+std::map<Partition, Probe::Sight> Probe::look_for(const std::map<Partition, Anchor>& anchors,
+                                                  const std::map<Partition, Finding>& logs) {
+  std::map<Partition, Sight> sights;
   Offsets wanted;
   for (const auto& [partition, anchor] : anchors) {
-    Finding& finding =
-        findings[partition] = {Finding::kUnknown, starts.at(partition), ends.at(partition)};
-    if (anchor.offset >= finding.end) finding.kind = Finding::kGone;
-    if (finding.start <= anchor.offset && anchor.offset < finding.end)
+    if (anchor.offset >= logs.at(partition).end) {
+      sights[partition] = Sight::kOther;
+    } else if (anchor.offset < logs.at(partition).start) {
+      sights[partition] = Sight::kExpired;
+    } else {
       wanted[partition] = anchor.offset;
-  }
-  const std::map<Partition, Record> records = records_from(wanted);
-  for (const auto& [partition, offset] : wanted) {
-    const auto record = records.find(partition);
-    Finding::Kind& kind = findings[partition].kind;
-    if (record != records.end() && record->second.offset == offset) {
-      kind = Anchor::of(record->second).hash == anchors.at(partition).hash ? Finding::kThere
-                                                                           : Finding::kGone;
-    } else if (!may_be_compacted(partition.topic)) {
-      kind = Finding::kGone;
     }
+  }
+  for (const auto& [partition, record] : records_from(wanted)) {
+    const Anchor& anchor = anchors.at(partition);
+    if (!record || record->offset != anchor.offset) {
+      sights[partition] = Sight::kHole;
+    } else {
+      sights[partition] = Anchor::of(*record).hash == anchor.hash ? Sight::kThere : Sight::kOther;
+    }
+  }
+  return sights;
+}
+
+std::map<Partition, Finding> Probe::find(const std::map<Partition, Bookmark>& bookmarks) {
+  rd_kafka_poll(client_.handle(), 0);  // Its errors would pile up.
+  const std::string& topic = bookmarks.begin()->first.topic;
+  Leaders leaders = client_.partitions_of(topic);
+  client_.note_failure("a partition of " + topic + " has no leader");
+  std::erase_if(leaders,
+                [&](const auto& one) { return one.second < 0 || !bookmarks.contains(one.first); });
+  const Offsets starts = client_.offsets_at(RD_KAFKA_OFFSET_BEGINNING, leaders);
+  std::erase_if(leaders, [&](const auto& one) { return !starts.contains(one.first); });
+  std::map<Partition, Finding> logs;
+  std::map<Partition, Anchor> lasts;
+  for (const auto& [partition, end] : client_.offsets_at(RD_KAFKA_OFFSET_END, leaders)) {
+    logs[partition] = {Finding::kSame, starts.at(partition), end};
+    lasts[partition] = bookmarks.at(partition).last;
+  }
+
+  std::map<Partition, Finding> findings;
+  std::map<Partition, Anchor> firsts;
+  std::optional<bool> compacted;
+  for (const auto& [partition, last] : look_for(lasts, logs)) {
+    Finding& log = logs.at(partition);
+    if (last == Sight::kHole && !compacted) compacted = may_be_compacted(topic);
+    if (last == Sight::kOther || (last == Sight::kHole && compacted == false) ||
+        bookmarks.at(partition).next > log.end)
+      log.kind = Finding::kCut;
+    if (last == Sight::kThere) {
+      findings[partition] = log;
+    } else {
+      firsts[partition] = bookmarks.at(partition).first;
+    }
+  }
+  // A hole proves nothing here, since the topic may have been compacted at some time.
+  for (const auto& [partition, first] : look_for(firsts, logs)) {
+    Finding& log = findings[partition] = logs.at(partition);
+    if (log.kind == Finding::kCut && first != Sight::kThere) log.kind = Finding::kCutOrRemade;
+    if (first == Sight::kOther) log.kind = Finding::kRemade;
   }
   return findings;
 }

@@ -1,8 +1,6 @@
 // Decides where partitions go on from, given what is stored and what their logs hold now.
 #pragma once
 
-#include <optional>
-
 #include "sources/kafka/probe.h"
 
 namespace sketchdb {
@@ -15,8 +13,13 @@ struct Resumption {
 
 using EventTimeOf = std::function<Time(const Record&)>;
 
-// `stored` has nothing for a partition that was never read. Throws KafkaError.
-std::map<Partition, Resumption> resume(const std::map<Partition, std::optional<Bookmark>>& stored,
-                                       Probe& probe, const EventTimeOf& event_time_of);
+// For partitions of one topic. Those that cannot be asked about are left out. One of which nothing
+// is known starts at its oldest record, with no gap. Throws KafkaError.
+std::map<Partition, Resumption> resume(const std::map<Partition, Bookmark>& known,
+                                       const std::vector<Partition>& partitions, Probe& probe,
+                                       const EventTimeOf& event_time_of);
+
+// For a partition that its topic no longer has. It keeps its place, in case that news was stale.
+Resumption vanish(const Partition& partition, const Bookmark& old);
 
 }  // namespace sketchdb

@@ -1,10 +1,12 @@
 """What the Kafka tests name in `pytest_plugins`."""
 
 import itertools
-import subprocess
+from pathlib import Path
 
 import pytest
 from broker import Broker
+from conftest import Program
+from fleet.nodes import Fleet
 from readers import PASSWORD, QUICK_START
 
 TOPIC_NUMBERS = itertools.count()
@@ -13,13 +15,8 @@ TOPIC_NUMBERS = itertools.count()
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
     folder = tmp_path_factory.mktemp("broker")
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -keyout key.pem -out cert.pem"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"]
-    subprocess.run(
-        ["openssl", *request.split(), *names], cwd=folder, check=True, capture_output=True
-    )
-    both = (folder / "key.pem").read_text() + (folder / "cert.pem").read_text()
-    (folder / "both.pem").write_text(both)
+    pair = Fleet(Program(folder), None).certificate("broker", "IP:127.0.0.1,DNS:localhost")
+    (folder / "both.pem").write_text("".join(Path(path).read_text() for path in reversed(pair)))
     login = "org.apache.kafka.common.security.plain.PlainLoginModule"
     secure = {
         "ssl.keystore.type": "PEM",

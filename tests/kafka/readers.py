@@ -1,10 +1,10 @@
 """Agents that read Kafka, and a centre for them."""
 
 import json
-import subprocess
 
-from cli.log_lines import NOON, totals, wait_until
-from running import Agent, free_port, is_listening
+from cli.log_lines import NOON, totals
+from fleet import nodes
+from running import Agent
 
 PASSWORD = "correct-horse-battery"
 QUICK_START = ["-XX:TieredStopAtLevel=1"]
@@ -33,18 +33,16 @@ def gaps(sketchdb, file="f.sk"):
 class Reader(Agent):
     """By default it reads into f.sk. Several can run side by side under different labels."""
 
+    banner = "serving"
+
     def __init__(self, sketchdb, source, label="agent", **keys):
         super().__init__(sketchdb, sources=[source], **keys)
         self.label = label
         self.stderr = sketchdb.folder / f"{label}.stderr"
 
-    def start(self):
-        config = {key: value for key, value in self.config.items() if value is not None}
-        (self.sketchdb.folder / f"{self.label}.yaml").write_text(json.dumps(config))
-        with self.stderr.open("wb") as stderr:
-            self.process = self.sketchdb.start("agent", f"{self.label}.yaml", stderr=stderr)
-        self.wait_to_hear("serving")
-        return self
+    def write_config(self):
+        config = self.sketchdb.folder / super().write_config()
+        return config.rename(config.with_stem(self.label)).name
 
     def reaches(self, expected):
         self.wait_for(lambda: self.sketchdb.count("f.sk") >= expected[0])
@@ -59,25 +57,15 @@ class Reader(Agent):
         return [value for name, value in self.metrics().items() if "kafka_lag_records" in name]
 
 
-class Centre:
-    """Serves f.sk."""
+class Centre(nodes.Centre):
+    """Serves f.sk from its members' folder."""
+
+    flags = ("--sketch", "n:stats")
 
     def __init__(self, sketchdb):
-        self.sketchdb = sketchdb
-        self.port = free_port()
-        self.sink = {"type": "http", "url": f"http://127.0.0.1:{self.port}"}
-
-    def start(self):
-        self.process = self.sketchdb.start(
-            "serve", "f.sk", "--listen", self.port, "--sketch", "n:stats", stderr=subprocess.DEVNULL
-        )
-        wait_until(lambda: is_listening(self.port) or self.process.poll() is not None)
-        assert self.process.poll() is None
-        return self
-
-    def stop(self):
-        self.process.terminate()
-        assert self.process.wait(120) == 0
+        super().__init__(sketchdb)
+        self.stderr = sketchdb.folder / "centre.stderr"
+        self.sink = {"type": "http", "url": self.url}
 
     def member(self, broker, topic, label, properties=None, **keys):
         source = kafka(broker, topic, group=topic, properties=SHORT_SESSION | (properties or {}))

@@ -9,9 +9,10 @@ import pytest
 from broker import flush, send
 from cli.log_lines import totals, wait_until
 from confluent_kafka import Consumer, TopicPartition
+from fleet.proxy import Proxy
 from readers import Centre, gaps, records, sum_of
 
-pytest_plugins = ["kafka.fixtures"]
+pytest_plugins = ["fleet.fixtures", "kafka.fixtures"]
 
 
 @pytest.fixture
@@ -51,6 +52,22 @@ def test_a_member_that_wakes_after_its_session_adds_nothing(sketchdb, broker, to
     sleeper.process.send_signal(signal.SIGCONT)
     assert sleeper.process.wait(120) == 0
     other.ends_with(sum_of((0, 100)))
+
+
+@pytest.mark.parametrize("fault", ["lose reply", "repeat"])
+def test_a_batch_that_arrives_twice_counts_once(broker, topic, fleet, centre, fault):
+    broker.create(topic, 2)
+    broker.produce(topic, records(0, 100), 2)
+    link = Proxy(fleet, centre)
+    link.faults.extend([fault, None] * 3)
+    member = centre.member(broker, topic, "a", sinks=[{"type": "http", "url": link.url}])
+    member.start().reaches(sum_of((0, 100)))
+    broker.produce(topic, records(100, 200), 2)
+    member.wait_for(lambda: member.lags() == [0, 0])
+    member.reaches(sum_of((0, 200)))
+    assert link.happened[fault] >= 1
+    assert restarts(member) == 0
+    member.ends_with(sum_of((0, 200)))
 
 
 def test_two_groups_on_one_topic_and_centre_still_count_once(sketchdb, broker, topic, centre):
@@ -150,8 +167,7 @@ def test_a_group_of_three_through_joins_kills_freezes_and_restarts(sketchdb, own
         broker.start()
 
     def restart_centre(_member):
-        centre.process.kill()
-        centre.process.wait()
+        centre.kill()
         centre.start()
 
     dice = random.Random(4)

@@ -5,8 +5,9 @@ import signal
 
 import pytest
 from broker import eventually, flush, send
-from cli.log_lines import wait_until
+from cli.log_lines import totals, wait_until
 from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka.admin import NewPartitions
 from readers import Centre, Reader, gaps, kafka, records, sum_of
 
 pytest_plugins = ["kafka.fixtures"]
@@ -109,6 +110,43 @@ def test_an_expired_offset_leaves_a_gap_just_there(sketchdb, broker, topic, agen
     assert bounds(sketchdb, "12:21", "12:30") == (540, 540)
 
 
+def test_a_gap_with_no_record_after_it_is_recorded_once(sketchdb, broker, topic):
+    broker.create(topic)
+    agent = Reader(sketchdb, kafka(broker, topic)).start()
+    agent.wait_for(lambda: agent.lags() == [0])
+    agent.stop()
+    broker.produce(topic, records(0, 100))
+    broker.expire(topic, 0, 100)
+    agent.start().wait_to_hear("had records expire before they were read")
+    agent.stop()
+    assert bounds(sketchdb, "12:00", "12:01")[1] is None
+    broker.produce(topic, records(100, 110))
+    agent.start().ends_with(sum_of((100, 110)))
+    assert "expire" not in agent.said()
+
+
+def test_a_damaged_batch_holds_up_only_its_partition(sketchdb, broker, topic):
+    def replace(old, new):
+        (segment,) = (broker.folder / "data" / f"{topic}-0").glob("*.log")
+        with segment.open("r+b") as file:
+            file.seek(file.read().index(old))
+            file.write(new)
+
+    broker.create(topic, 2)
+    for first in (0, 100, 200):
+        broker.produce(topic, records(first, first + 1))
+    replace(b'"n": 100', b'"n": 777')
+    agent = Reader(sketchdb, kafka(broker, topic)).start()
+    agent.wait_to_hear("partition 0: ")
+    broker.produce(topic, records(300, 400), 2)
+    agent.wait_for(lambda: agent.lags() == [52, 0])
+    assert totals(sketchdb) == (51, sum(range(301, 400, 2)))
+    replace(b'"n": 777', b'"n": 100')
+    agent.ends_with(sum_of((0, 1), (100, 101), (200, 201), (300, 400)))
+    assert agent.said().count("CRC") == 1
+    assert gaps(sketchdb) == []
+
+
 def test_records_that_expire_under_a_frozen_reader(sketchdb, broker, topic):
     broker.create(topic)
     broker.produce(topic, records(0, 100))
@@ -170,6 +208,55 @@ def test_a_topic_remade_twice_with_other_partitions(sketchdb, broker, topic, age
     assert gaps(sketchdb)
 
 
+def test_a_topic_remade_before_its_first_commit_has_a_gap(sketchdb, broker, topic):
+    broker.create(topic)
+    broker.produce(topic, records(0, 50))
+    agent = Reader(sketchdb, kafka(broker, topic), flush_interval="2s").start()
+    agent.wait_for(lambda: agent.metrics()["sketchdb_open_cells"] or sketchdb.count("f.sk"))
+    agent.process.send_signal(signal.SIGSTOP)
+    broker.delete(topic)
+    broker.create(topic)
+    broker.produce(topic, records(1000, 1200))
+    agent.process.send_signal(signal.SIGCONT)
+    agent.wait_for_count(200)
+    agent.stop()
+    assert bounds(sketchdb, "12:00", "12:01")[1] is None
+    assert bounds(sketchdb, "12:17", "12:20") == (180, 180)
+    assert not any("1970" in gap for gap in gaps(sketchdb))
+
+
+def test_a_partition_that_is_gone_has_its_gap_recorded_once(sketchdb, broker, topic):
+    broker.create(topic, 3)
+    broker.produce(topic, records(600, 601) + records(0, 1), 2)
+    agent = Reader(sketchdb, kafka(broker, topic))
+    agent.start().ends_with(sum_of((0, 1), (600, 601)))
+    broker.delete(topic)
+    broker.create(topic)
+    broker.produce(topic, records(1200, 1210))
+    agent.start().ends_with(sum_of((0, 1), (600, 601), (1200, 1210)))
+    assert bounds(sketchdb, "12:02", "12:08") == (0, None)
+    assert not any("1970" in gap for gap in gaps(sketchdb))
+
+    broker.admin.create_partitions([NewPartitions(topic, 2)])[topic].result()
+    broker.produce(topic, records(1210, 1220), 2)
+    agent.start().ends_with(sum_of((0, 1), (600, 601), (1200, 1220)))
+    assert "gap" not in agent.said()
+
+
+def test_a_remade_topic_of_older_events_does_not_hide_the_loss(sketchdb, broker, topic):
+    broker.create(topic)
+    broker.produce(topic, records(600, 610))
+    agent = Reader(sketchdb, kafka(broker, topic))
+    agent.start().ends_with(sum_of((600, 610)))
+    broker.produce(topic, records(1200, 1210))
+    broker.delete(topic)
+    broker.create(topic)
+    broker.produce(topic, records(0, 20))
+    broker.expire(topic, 0, 5)  # So that only the messages' times tell it from a shortened one.
+    agent.start().ends_with(sum_of((5, 20), (600, 610)))
+    assert bounds(sketchdb, "12:20", "12:21") == (0, None)
+
+
 def test_a_marker_where_the_last_record_was_shows_a_remade_topic(sketchdb, broker, topic):
     broker.create(topic)
     broker.produce(topic, records(0, 11))
@@ -200,11 +287,11 @@ def test_a_remade_topic_that_is_empty_has_its_gap_recorded_once(sketchdb, broker
 
 def test_a_log_that_lost_its_tail_is_not_counted_again(sketchdb, own_broker, topic):
     data = own_broker.folder / "data"
-    own_broker.start().create(topic)
-    own_broker.produce(topic, records(0, 100))
+    own_broker.start().create(topic, 2)
+    own_broker.produce(topic, records(0, 100), 2)
     own_broker.kill()
     shutil.copytree(data, data.with_name("copy"))
-    own_broker.start().produce(topic, records(100, 200))
+    own_broker.start().produce(topic, records(100, 200), 2)
     agent = Reader(sketchdb, kafka(own_broker, topic))
     agent.start().ends_with(sum_of((0, 200)))
     own_broker.kill()
@@ -212,7 +299,9 @@ def test_a_log_that_lost_its_tail_is_not_counted_again(sketchdb, own_broker, top
     data.with_name("copy").rename(data)
 
     own_broker.start()
-    agent.start().wait_to_hear("lost its newest records")
-    own_broker.produce(topic, records(200, 250))
+    own_broker.produce(topic, [b""], 1)  # Returns once the broker serves the topic.
+    own_broker.expire(topic, 1, 10)  # One of them has no record left to be known by.
+    agent.start().wait_for(lambda: agent.said().count("lost its newest records") == 2)
+    own_broker.produce(topic, records(200, 250), 2)
     agent.ends_with(sum_of((0, 250)))
     assert len(gaps(sketchdb)) == 1

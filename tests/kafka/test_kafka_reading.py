@@ -124,7 +124,7 @@ def test_sasl_and_tls(sketchdb, broker, topic, monkeypatch):
     broker.produce(topic, records(0, 10))
     properties = {
         "security.protocol": "sasl_ssl",
-        "ssl.ca.location": str(broker.folder / "cert.pem"),
+        "ssl.ca.location": str(broker.folder / "broker.crt"),
         "sasl.mechanism": "PLAIN",
         "sasl.username": "ann",
         "sasl.password": "${KAFKA_PASSWORD}",
