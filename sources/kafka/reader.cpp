@@ -204,7 +204,7 @@ Poll KafkaReader::next(Chunk& chunk) {
     return Poll::kIdle;
   // Only a chunk leads to a flush.
   flush_at_ = Timer::now() + kQuietInterval;
-  chunk.lines = {chunk.space(), 0};
+  chunk.lines = {chunk.space(), chunk.space()};
   chunk.origin = cursors_.begin()->second.origin;
   return Poll::kReady;
 }

@@ -45,6 +45,11 @@ def first_offset(broker, topic):
     return offset
 
 
+def remake(broker, topic, partitions=1):
+    broker.delete(topic)
+    broker.create(topic, partitions)
+
+
 def bounds(sketchdb, start, end):
     sql = f"count(*) WHERE ts >= '2026-06-01 {start}' AND ts < '2026-06-01 {end}'"
     answer = sketchdb.answer("f.sk", sql)
@@ -181,8 +186,7 @@ def test_a_remade_topic_is_read_from_its_start(sketchdb, broker, topic, state, s
         agent.stop()
     if state == "frozen":
         agent.process.send_signal(signal.SIGSTOP)
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     broker.produce(topic, records(1000, 1000 + size))
     if state == "stopped":
         agent.start()
@@ -200,8 +204,7 @@ def test_a_topic_remade_twice_with_other_partitions(sketchdb, broker, topic, age
     agent.start().reaches(sum_of((0, 90)))
     for end, partitions in [(400, 2), (1000, 4)]:
         first = sketchdb.count("f.sk")
-        broker.delete(topic)
-        broker.create(topic, partitions)
+        remake(broker, topic, partitions)
         broker.produce(topic, records(first, end), partitions)
         agent.reaches(sum_of((0, end)))
     agent.ends_with(sum_of((0, 1000)))
@@ -214,8 +217,7 @@ def test_a_topic_remade_before_its_first_commit_has_a_gap(sketchdb, broker, topi
     agent = Reader(sketchdb, kafka(broker, topic), flush_interval="2s").start()
     agent.wait_for(lambda: agent.metrics()["sketchdb_open_cells"] or sketchdb.count("f.sk"))
     agent.process.send_signal(signal.SIGSTOP)
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     broker.produce(topic, records(1000, 1200))
     agent.process.send_signal(signal.SIGCONT)
     agent.wait_for_count(200)
@@ -230,8 +232,7 @@ def test_a_partition_that_is_gone_has_its_gap_recorded_once(sketchdb, broker, to
     broker.produce(topic, records(600, 601) + records(0, 1), 2)
     agent = Reader(sketchdb, kafka(broker, topic))
     agent.start().ends_with(sum_of((0, 1), (600, 601)))
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     broker.produce(topic, records(1200, 1210))
     agent.start().ends_with(sum_of((0, 1), (600, 601), (1200, 1210)))
     assert bounds(sketchdb, "12:02", "12:08") == (0, None)
@@ -249,8 +250,7 @@ def test_a_remade_topic_of_older_events_does_not_hide_the_loss(sketchdb, broker,
     agent = Reader(sketchdb, kafka(broker, topic))
     agent.start().ends_with(sum_of((600, 610)))
     broker.produce(topic, records(1200, 1210))
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     broker.produce(topic, records(0, 20))
     broker.expire(topic, 0, 5)  # So that only the messages' times tell it from a shortened one.
     agent.start().ends_with(sum_of((5, 20), (600, 610)))
@@ -262,8 +262,7 @@ def test_a_marker_where_the_last_record_was_shows_a_remade_topic(sketchdb, broke
     broker.produce(topic, records(0, 11))
     agent = Reader(sketchdb, kafka(broker, topic))
     agent.start().ends_with(sum_of((0, 11)))
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     transact = transactional(broker, topic)
     transact(records(100, 110), "commit")
     transact(records(110, 120), "commit")
@@ -275,8 +274,7 @@ def test_a_remade_topic_that_is_empty_has_its_gap_recorded_once(sketchdb, broker
     broker.produce(topic, records(0, 10))
     agent = Reader(sketchdb, kafka(broker, topic))
     agent.start().ends_with(sum_of((0, 10)))
-    broker.delete(topic)
-    broker.create(topic)
+    remake(broker, topic)
     agent.start()
     wait_until(lambda: gaps(sketchdb))
     agent.stop()
