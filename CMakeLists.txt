@@ -48,24 +48,17 @@ set(FOLDERS sketches model store query sources sinks agent audit library)
 list(TRANSFORM FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE PATTERNS)
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${PATTERNS})
 
-# The presets are built into the program.
-file(GLOB PRESET_FILES CONFIGURE_DEPENDS configs/presets/*.yaml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PRESET_FILES})
-foreach(path IN LISTS PRESET_FILES)
-  cmake_path(GET path STEM name)
-  file(READ ${path} text)
-  string(APPEND PRESETS "{\"${name}\", R\"yaml(${text})yaml\"},\n")
-endforeach()
-configure_file(model/presets.cpp.in presets.cpp @ONLY)
-
-add_library(sketchdb_core STATIC ${CORE_SOURCES} ${PROJECT_BINARY_DIR}/presets.cpp)
+add_library(sketchdb_core STATIC ${CORE_SOURCES})
 target_include_directories(sketchdb_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(sketchdb_core
   PUBLIC Threads::Threads $<BUILD_INTERFACE:fmt::fmt>
   PRIVATE fmt::fmt simdjson::simdjson PkgConfig::SKETCHDB_EMBEDDED ${CCTZ}
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:FastFloat::fast_float>
     $<BUILD_INTERFACE:PkgConfig::SKETCHDB_AGENT>)
-include(cmake/page.cmake)
+include(cmake/embed.cmake)
+embed(sketchdb_core model/presets.cpp.in STEM configs/presets/*.yaml)
+embed(sketchdb_core agent/page_files.cpp.in FILENAME
+  agent/page/*.html agent/page/*.css agent/page/*.js agent/page/*.svg)
 
 # xxHash picks its vector code at run time only where it was built to.
 include(CheckCXXSymbolExists)

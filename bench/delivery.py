@@ -13,9 +13,10 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
-from broker import Broker, eventually, flush, free_ports, send
+from broker import Broker, eventually, flush, send
 from follow import cpu_seconds, peak_megabytes
 from measure import CORES, DAY, SKETCHDB, WORK, Command, fresh, made_day, query, report, run
+from ports import free_port
 
 MESSAGES = 6_000_000
 PARTITIONS = 12
@@ -50,7 +51,7 @@ def running(*arguments: str | Path, cores: list[int] = CORES) -> Iterator[subpro
 @contextmanager
 def centre(schema: Command) -> Iterator[tuple[int, int]]:
     """Its port and process id. It has one core."""
-    (port,) = free_ports(1)
+    port = free_port()
     with running(
         "serve", fresh("centre.sk"), "--listen", str(port), *schema, cores=CORES[:1]
     ) as up:
@@ -66,7 +67,7 @@ def config(**keys: object) -> Path:
 
 def fold_topic(broker: Broker, topic: str) -> tuple[float, float]:
     """The seconds from the agent's start until every message is stored, and its megabytes."""
-    (port,) = free_ports(1)
+    port = free_port()
     file = fresh("kafka.sk")
     run([SKETCHDB, "create", file, *DAY])
     source = {"type": "kafka", "brokers": broker.address, "topics": [topic]}

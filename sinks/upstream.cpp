@@ -10,6 +10,7 @@ namespace {
 
 constexpr long kOtherEpoch = 412;
 constexpr std::chrono::seconds kPatienceForSchema{5};
+constexpr std::chrono::seconds kPatienceForPositions{10};  // A signal may have to wait for this.
 
 }  // namespace
 
@@ -59,8 +60,9 @@ Schema Upstream::schema() {
 void Upstream::each_page(const std::string& filter,
                          const std::function<void(std::vector<Stream>)>& take) {
   for (std::string after;;) {
-    std::vector<Stream> page =
-        exchange({"/v1/positions?" + filter + "&after=" + url_escaped(after)}, read_positions_json);
+    std::vector<Stream> page = exchange(
+        {"/v1/positions?" + filter + "&after=" + url_escaped(after), {}, {}, kPatienceForPositions},
+        read_positions_json);
     const bool full = page.size() == kStreamsPerPage;
     if (full) after = page.back().name;
     take(std::move(page));

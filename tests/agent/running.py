@@ -6,14 +6,9 @@ import socket
 import time
 
 from cli.log_lines import totals, totals_of, wait_until
+from ports import free_port
 
 ACCEPTED = 'sketchdb_lines_total{outcome="accepted",reason=""}'
-
-
-def free_port(kind=socket.SOCK_STREAM):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def fetch(port, path, method="GET", **request):

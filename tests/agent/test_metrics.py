@@ -10,7 +10,8 @@ import time
 import urllib.parse
 
 from cli.log_lines import NOON, append, line, wait_until
-from running import ACCEPTED, Agent, events_ago, fetch, files, free_port
+from ports import free_port
+from running import ACCEPTED, Agent, events_ago, fetch, files
 from servers import promtool, serving
 
 SCHEMA = {"dims": ["site"], "sketches": ["ip:distinct", "url:topk", "wait:histogram"]}

@@ -9,7 +9,8 @@ import time
 
 import pytest
 from cli.log_lines import values, wait_until
-from running import Agent, fetch, files, free_port
+from ports import free_port
+from running import Agent, fetch, files
 from servers import nginx, tool
 
 # About 4,000 requests a second at most, each with a path of its own.

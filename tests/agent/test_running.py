@@ -8,7 +8,8 @@ import subprocess
 
 import pytest
 from cli.log_lines import append, numbered, totals, totals_of, values
-from running import Agent, events_ago, files, free_port
+from ports import free_port
+from running import Agent, events_ago, files
 
 STDIN = {"type": "stdin"}
 COMBINED = b'192.0.2.7 - - [01/Jun/2026:12:00:07 +0000] "GET /cart HTTP/1.1" 200 512 "-" "demo/1"\n'

@@ -11,7 +11,8 @@ from cli.log_lines import NOON, line, totals, wait_until
 from fleet.nodes import minute, totals_in
 from fleet.parcels import moves_a_file
 from fleet.proxy import FAULTS, Proxy
-from running import files, free_port
+from ports import free_port
+from running import files
 
 pytest_plugins = ["fleet.fixtures"]
 STDIN = [{"type": "stdin"}]

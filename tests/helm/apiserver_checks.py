@@ -9,7 +9,7 @@ import urllib.request
 import pytest
 from cli.log_lines import wait_until
 from helm.charts import CHART, MODES, helm, pod_templates, render
-from running import free_port
+from ports import free_port
 from servers import serving
 
 TOKEN = "a-token-for-this-test"

@@ -13,7 +13,7 @@ import urllib.request
 
 from cli.log_lines import wait_until
 from conftest import BUILD
-from running import free_port
+from ports import free_port
 
 
 class Cluster:

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 from cli.log_lines import wait_until
-from running import free_port, is_listening
+from ports import free_port
+from running import is_listening
 from servers import promtool
 
 pytest_plugins = ["fleet.fixtures"]

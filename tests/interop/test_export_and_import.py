@@ -4,7 +4,8 @@ import json
 
 import pytest
 from exchanging import NOON, Column, holds, keys
-from running import Agent, files, free_port, is_listening
+from ports import free_port
+from running import Agent, files, is_listening
 
 SCHEMA = ["--dims", "site", "--sketch", "v:set,v:distinct:hash=redis,n:stats"]
 DAY = "ts >= '2026-06-01' AND ts < '2026-06-02'"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from exchanging import SIZES, Column, holds, keys
-from running import free_port
+from ports import free_port
 from servers import serving, tool
 
 KIND = "distinct:hash=redis"

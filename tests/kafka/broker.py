@@ -1,6 +1,5 @@
 """A real Apache Kafka broker in KRaft mode, on loopback, and ways to fill it."""
 
-import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +8,7 @@ from typing import Any
 
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
+from ports import free_port
 
 JARS = Path(__file__).resolve().parents[2] / "build" / "kafka"
 QUIET = {"log_level": 0, "reconnect.backoff.max.ms": 200}
@@ -37,14 +37,6 @@ SETTINGS = {
 }
 
 
-def free_ports(count: int) -> list[int]:
-    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [probe.getsockname()[1] for probe in probes]
-    for probe in probes:
-        probe.close()
-    return ports
-
-
 def eventually(condition: Callable[[], object], seconds: float = 180) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
@@ -62,7 +54,9 @@ class Broker:
         self.folder = folder
         self.java = ["java", "-Xmx700m", "-XX:+UseSerialGC", *java, "-cp", f"{JARS}/*"]
         self.process: subprocess.Popen[bytes] | None = None
-        self.address, controller, self.secure_address = (f"127.0.0.1:{n}" for n in free_ports(3))
+        self.address, controller, self.secure_address = (
+            f"127.0.0.1:{free_port()}" for _ in range(3)
+        )
         listeners = f"PLAIN://{self.address}" + (
             f",SECURE://{self.secure_address}" if secure else ""
         )

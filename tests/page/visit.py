@@ -4,7 +4,8 @@ import json
 import subprocess
 
 from cli.log_lines import wait_until
-from running import free_port, is_listening
+from ports import free_port
+from running import is_listening
 from servers import tool
 
 START = 1_590_969_600  # 2020-06-01T00:00:00Z
