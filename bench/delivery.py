@@ -98,9 +98,17 @@ def kafka() -> None:
                 for i, line in enumerate(log):
                     send(producer, topic, line[:-1], partition=i % PARTITIONS)
             flush(producer)
-            bare: Command = [SKETCHDB.with_name("read_kafka"), broker.address, topic, str(MESSAGES)]
+            # With the allocator that the program has.
+            bare: Command = [
+                "env",
+                "LD_PRELOAD=libmimalloc.so",
+                SKETCHDB.with_name("read_kafka"),
+                broker.address,
+                topic,
+                str(MESSAGES),
+            ]
             pairs = [
-                (float(run(bare, len(CORES)).output), fold_topic(broker, topic)) for _ in range(4)
+                (float(run(bare, len(CORES)).output), fold_topic(broker, topic)) for _ in range(3)
             ]
             theirs, (ours, megabytes) = min(one[0] for one in pairs), min(one[1] for one in pairs)
             report(name, f"{theirs / ours:.0%} of the bare consumer", "at least 70%")

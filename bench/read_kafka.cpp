@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <deque>
 
 #include "sources/kafka/client.h"
 
@@ -20,7 +21,7 @@ double read_topic(const std::string& brokers, const std::string& topic, uint64_t
   // The quickest of librdkafka's ways: in batches, with a deep queue and no checksums.
   KafkaClient client(options, {}, {{"queued.min.messages", "1000000"}, {"check.crcs", "false"}});
   const Queue queue = new_queue(client);
-  std::vector<Fetch> fetches;
+  std::deque<Fetch> fetches;
   for (const auto& [partition, has_leader] : client.partitions_of(topic))
     fetches.emplace_back(client, partition, 0, queue);
 
