@@ -18,7 +18,7 @@ from follow import cpu_seconds, peak_megabytes
 from measure import CORES, DAY, SKETCHDB, WORK, Command, fresh, made_day, query, report, run
 from ports import free_port
 
-MESSAGES = 6_000_000
+MESSAGES = 10_000_000
 PARTITIONS = 12
 QUESTION = "SELECT service, uniq(ip), percentile(latency_ms, .99), top(url, 3) GROUP BY service"
 
@@ -81,6 +81,23 @@ def fold_topic(broker: Broker, topic: str) -> tuple[float, float]:
     return result
 
 
+def report_topic(broker: Broker, topic: str, name: str) -> None:
+    read: Command = [SKETCHDB.with_name("read_kafka"), broker.address, topic, str(MESSAGES)]
+    peers: dict[str, Command] = {
+        "a bare consumer with librdkafka's defaults": [*read, "plain"],
+        "a tuned one, with mimalloc": ["env", "LD_PRELOAD=libmimalloc.so", *read, "tuned"],
+    }
+    folds, reads = [], []
+    for _ in range(3):
+        folds.append(fold_topic(broker, topic))
+        reads.append([float(run(peer, len(CORES)).output) for peer in peers.values()])
+    ours, megabytes = min(folds)
+    report(name, f"{MESSAGES / ours / 1e6:.2f} million a second, {megabytes:.0f} MB")
+    for peer, theirs in zip(peers, map(min, zip(*reads, strict=True)), strict=True):
+        figure = f"{theirs / ours:.0%} of its {MESSAGES / theirs / 1e6:.2f} million"
+        report(f"  against {peer}", figure, "at least 70%")
+
+
 def kafka() -> None:
     folder = WORK / "broker"
     shutil.rmtree(folder, ignore_errors=True)
@@ -90,7 +107,7 @@ def kafka() -> None:
         broker.start()
         for topic, name, seconds in [
             ("busy", "a topic of 10,000 events a second", MESSAGES // 10_000),
-            ("thin", "a whole day's backlog, 69 events a second", 86_400),
+            ("thin", "a whole day's backlog, 116 events a second", 86_400),
         ]:
             broker.create(topic, PARTITIONS)
             producer = broker.producer(**{"compression.type": "lz4", "linger.ms": 5})
@@ -98,24 +115,7 @@ def kafka() -> None:
                 for i, line in enumerate(log):
                     send(producer, topic, line[:-1], partition=i % PARTITIONS)
             flush(producer)
-            # With the allocator that the program has.
-            bare: Command = [
-                "env",
-                "LD_PRELOAD=libmimalloc.so",
-                SKETCHDB.with_name("read_kafka"),
-                broker.address,
-                topic,
-                str(MESSAGES),
-            ]
-            pairs = [
-                (float(run(bare, len(CORES)).output), fold_topic(broker, topic)) for _ in range(3)
-            ]
-            theirs, (ours, megabytes) = min(one[0] for one in pairs), min(one[1] for one in pairs)
-            report(name, f"{theirs / ours:.0%} of the bare consumer", "at least 70%")
-            report(
-                "  millions a second: folded, and merely read",
-                f"{MESSAGES / ours / 1e6:.2f} in {megabytes:.0f} MB, {MESSAGES / theirs / 1e6:.2f}",
-            )
+            report_topic(broker, topic, name)
     finally:
         broker.kill()
         shutil.rmtree(folder)

@@ -10,9 +10,15 @@ constexpr size_t kBytesPerWaking = 16'000'000;
 
 }  // namespace
 
-// A full reply has to arrive within the timeout, on a slow link too.
 KafkaProperties fetcher_properties() {
-  return {{"queued.min.messages", std::to_string(kQueuedMessages)}, {"socket.timeout.ms", "30000"}};
+  return {
+      {"queued.min.messages", std::to_string(kQueuedMessages)},
+      // Small turns keep a backlog's partitions at about the same time, so they share their cells.
+      {"max.partition.fetch.bytes", "262144"},
+      // A request for idle partitions alone holds up the others for this long.
+      {"fetch.wait.max.ms", "100"},
+      {"socket.timeout.ms", "30000"},  // A full reply has to arrive within it, on a slow link too.
+  };
 }
 
 void Fetcher::start(const Partition& partition, int64_t offset) {
