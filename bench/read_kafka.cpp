@@ -1,6 +1,6 @@
-// The baseline for the Kafka source: a librdkafka consumer that reads a topic and does nothing
-// else. Usage: read_kafka BROKERS TOPIC MESSAGES plain|tuned. Prints the seconds until it has read
-// them all.
+// The baseline for the Kafka source: a librdkafka consumer that reads a topic and does no more.
+//
+// Usage: read_kafka BROKERS TOPIC MESSAGES plain|tuned. Prints the seconds that it took.
 
 #include <fmt/format.h>
 
