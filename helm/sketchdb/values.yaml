@@ -7,8 +7,9 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# What to keep, and how lines are read. Empty means {preset: nginx}.
-schema: {}
+# What to keep, and how lines are read. One that has `fields` is given as text, which keeps its order.
+# schema: |
+#   preset: nginx
 
 tokens:
   # A Secret with the keys `ship` and `read`. Without one, the chart makes random tokens.

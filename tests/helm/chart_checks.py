@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+import yaml
 from helm.charts import CHART, KAFKA, MODES, MONITORING, NODE, helm, pod_templates, render
 
 
@@ -17,6 +18,7 @@ def test_lint(mode):
     ("values", "words"),
     [
         ({"centre": {}}, "centre"),
+        ({"schema": {"fields": {"a": {"from": "b"}}}}, "as text"),
         ({"central": {"replicas": 2}}, "replicas"),
         ({"kafka": {"enabled": True}}, "brokers"),
         ({"node": {"enabled": True}}, "sources"),
@@ -75,3 +77,12 @@ def test_the_rules_and_the_dashboard_are_those_of_configs(root, tmp_path):
     said = subprocess.check_output(["promtool", "check", "rules", tmp_path / "rules"], text=True)
     alerts = sum(path.read_text().count("- alert:") for path in (root / "configs/alerts").iterdir())
     assert f"{alerts} rules found" in said
+
+
+def test_a_schema_given_as_text_keeps_its_order():
+    schema = (
+        "preset: nginx\nfields:\n  z: {from: path, match: {'^/b/c': c, '^/b': b}}\n  a: {from: z}\n"
+    )
+    maps = [one for one in render(CHART, {"schema": schema}) if one["kind"] == "ConfigMap"]
+    fields = yaml.safe_load(maps[0]["data"]["agent.yaml"])["schema"]["fields"]
+    assert (list(fields), list(fields["z"]["match"])) == (["z", "a"], ["^/b/c", "^/b"])

@@ -70,12 +70,18 @@ sources:
 {{- $role := last . -}}
 {{- $own := get $.Values $role -}}
 {{- $config := include (print "sketchdb.config." $role) $ | fromYaml -}}
-{{- $_ := set $config "schema" ($.Values.schema | default (dict "preset" "nginx")) -}}
-{{- $_ = set $config "listen" (print $.Values.listenAddress ":" (include "sketchdb.port" .)) -}}
+{{- $schema := $.Values.schema | default "preset: nginx" -}}
+{{- if not (kindIs "string" $schema) -}}
+{{- if $schema.fields }}{{ fail "Helm sorts keys, and the order of fields and patterns matters; give the schema as text, after `schema: |`" }}{{ end -}}
+{{- $schema = toYaml $schema -}}
+{{- end -}}
+{{- $_ := set $config "listen" (print $.Values.listenAddress ":" (include "sketchdb.port" .)) -}}
 {{- if ne $role "central" -}}
 {{- $sink := include "sketchdb.httpSink" $ | fromYaml -}}
 {{- with $own.outboxLimit }}{{ $_ = set $sink "outbox_limit" . }}{{ end -}}
 {{- $_ = set $config "sinks" (list $sink) -}}
 {{- end -}}
-{{- toYaml (mergeOverwrite $config $own.config) -}}
+{{- toYaml (mergeOverwrite $config $own.config) }}
+schema:
+  {{- trimSuffix "\n" $schema | nindent 2 -}}
 {{- end }}
