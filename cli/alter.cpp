@@ -5,6 +5,8 @@
 
 #include "cli/schema_options.h"
 #include "cli/terminal.h"
+#include "model/insist.h"
+#include "model/schema_yaml.h"
 #include "model/text.h"
 #include "store/store.h"
 
@@ -13,6 +15,7 @@ namespace {
 
 struct Arguments {
   std::string file;
+  std::vector<std::string> fields;
   std::vector<std::string> sketches;
   std::optional<std::string> tiers;
   std::optional<std::string> max_tuples;
@@ -24,13 +27,24 @@ std::vector<std::string> sketch_texts(const Arguments& given) {
   return split(fmt::format("{}", fmt::join(given.sketches, ",")), ',');
 }
 
+void add_fields(const std::string& text, Schema& schema) {
+  for (Field& field :
+       read_schema(Yaml::parse("fields: {" + text + "}", "--add-field").verbatim()).fields) {
+    insist(!schema.find_field(field.name), "the file has the field {} already", quote(field.name));
+    schema.define(std::move(field));
+  }
+}
+
 int run(const Arguments& given) {
+  insist(given.fields.empty() || !given.sketches.empty(),
+         "--add-field goes with an --add-sketch that uses it");
   if (given.sketches.empty() && !given.tiers && !given.max_tuples) {
     throw UsageError("say what to change: --add-sketch, --tiers or --max-tuples");
   }
   Store store(given.file, system_time);
   Schema schema = store.schema();
   std::string done;
+  for (const std::string& text : given.fields) add_fields(text, schema);
   for (const std::string& text : sketch_texts(given)) {
     const SketchSpec sketch = SketchSpec::parse(text);
     if (schema.find_sketch(sketch.name())) {
@@ -71,6 +85,8 @@ Run alter_command(Options& options) {
   options.required("FILE", given->file, "The database");
   options.repeated("--add-sketch", "FIELD:KIND[:SIZE]", given->sketches,
                    "It covers only events ingested from now on");
+  options.repeated("--add-field", "YAML", given->fields,
+                   "A new field for it, such as 'wait: {from: took, unit: s}'");
   options.optional("--tiers", "LIST", given->tiers, "The same widths, with other retention");
   options.optional("--max-tuples", "N", given->max_tuples, "Dimension tuples in one bucket");
   return [given] { return run(*given); };

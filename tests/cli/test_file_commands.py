@@ -154,3 +154,12 @@ def test_a_salted_file_needs_its_salt_and_never_holds_it(sketchdb, tmp_path):
     sketchdb.ingest(path, "--salt-file", "salt", stdin=numbered(5, 15))
     sketchdb.run("merge", "all.sk", path)
     assert round(sketchdb.answer("all.sk", "approx_count_distinct(n)")["value"]) == 15
+
+
+def test_alter_defines_the_field_of_a_new_sketch(sketchdb):
+    sketchdb.run("create", "f.sk")
+    flags = ["--add-field", "wait_ms: {from: took, unit: s}", "--add-sketch", "wait_ms:stats"]
+    sketchdb.run("alter", "f.sk", *flags)
+    sketchdb.ingest("f.sk", stdin=b'{"ts": 1780315200, "took": 0.25}\n')
+    assert sketchdb.answer("f.sk", "max(wait_ms)")["value"] == 250
+    assert "already" in sketchdb.run("alter", "f.sk", *flags, status=2).stderr
