@@ -55,6 +55,7 @@ class Agent {
   }
 
   Tally run(const std::atomic<bool>& stop) {
+    Timer::time_point stopped_at;
     {
       Feeds feeds(config_, file_.get(), shipper_.get(), metrics_, log_);
       std::optional<Service> service;
@@ -65,10 +66,14 @@ class Agent {
       while (!stop && !(feeds.have_ended() && !config_.receives)) {
         if (Timer::now() >= settle_at_) settle();
       }
+      stopped_at = Timer::now();
+      // A new state reads no file until upstream has answered, and its logs may go with it.
+      if (stop && shipper_ && config_.drain_timeout)
+        shipper_->wait_until_ready(stopped_at + std::chrono::microseconds(*config_.drain_timeout));
       feeds.finish();
     }
     settle();
-    if (shipper_) drain(stop);
+    if (shipper_) drain(stop, stopped_at);
     return metrics_.tally();
   }
 
@@ -169,13 +174,14 @@ class Agent {
     }
   }
 
-  void drain(const std::atomic<bool>& stop) {
+  void drain(const std::atomic<bool>& stop, Timer::time_point stopped_at) {
     const bool signalled = stop;
     std::chrono::seconds patience = signalled ? kPatienceAtSignal : kPatienceAtInputsEnd;
     std::chrono::seconds longest = kLongestDrainAtSignal;
     if (config_.drain_timeout)
       patience = longest = std::chrono::seconds((*config_.drain_timeout + kSecond - 1) / kSecond);
-    const Timer::time_point deadline = Timer::now() + longest;
+    const Timer::time_point deadline =
+        std::max(stopped_at + longest, Timer::now() + kPatienceAtSignal);
     shipper_->finish(patience, [&] { return signalled ? Timer::now() >= deadline : stop.load(); });
     shipper_.reset();
     if (const OutboxState state = file_->outbox_state(); state.removed < state.added) {

@@ -94,6 +94,15 @@ std::optional<std::string> Shipper::first_refusal() {
   return first_refusal_;
 }
 
+void Shipper::wait_until_ready(Timer::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  while (!ready_ && Timer::now() < deadline) {
+    hurry_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, 500ms, [&] { return ready_.load(); });
+  }
+}
+
 void Shipper::ask_about(const std::string& prefix) {
   if (!in_touch_) throw Error("upstream cannot say now where its streams stand");
   Upstream upstream(options_.server, figures_, [this] { return leaving_.load(); });

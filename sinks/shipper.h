@@ -28,6 +28,8 @@ class Shipper {
   // Whether the file's positions can be read on from. They cannot while upstream has yet to tell a
   // new file where it stands, or has refused its schema from the start.
   bool is_ready() const { return ready_; }
+  // Has it try again at short intervals meanwhile.
+  void wait_until_ready(std::chrono::steady_clock::time_point deadline);
   // Waits for the first attempt to reach upstream, and returns its refusal if it gave one.
   std::optional<std::string> first_refusal();
 

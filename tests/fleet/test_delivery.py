@@ -5,10 +5,11 @@ import resource
 import signal
 import socket
 import subprocess
+import time
 
 import pytest
 from cli.log_lines import NOON, line, totals, wait_until
-from fleet.nodes import minute, totals_in
+from fleet.nodes import SCHEMA, minute, totals_in
 from fleet.parcels import moves_a_file
 from fleet.proxy import FAULTS, Proxy
 from ports import free_port
@@ -54,6 +55,18 @@ def test_a_signal_inside_the_flush_interval(fleet, centre):
     edge.write(minute(0))
     edge.wait_for_figure("open_cells", 1)
     edge.stop()
+    centre.holds(0)
+
+
+def test_a_new_edge_with_a_drain_timeout_waits_to_read_its_log(fleet, centre):
+    centre.stop()
+    edge = fleet.edge(centre, drain_timeout="2m", schema=SCHEMA)
+    edge.write(minute(0))
+    edge.start().wait_to_hear("reading waits")
+    edge.process.terminate()
+    time.sleep(0.5)  # For it to see the signal first.
+    centre.start()
+    assert edge.process.wait(120) == 0
     centre.holds(0)
 
 
