@@ -59,7 +59,11 @@ std::optional<Schema> settle_schema(const Yaml& root, const Salt& salt, const Sc
   std::error_code unreachable;
   if (config.keeps_cells &&
       (std::filesystem::exists(config.database, unreachable) || unreachable)) {
-    config.schema = root.get("sinks").placed([&] { return Snapshot(config.database).schema(); });
+    try {
+      config.schema = Snapshot(config.database).schema();
+    } catch (const ForeignFile& error) {  // Any other failure is not the config's.
+      root.get("sinks").fail(error.what());
+    }
     if (block) block->placed([&] { return adopt_reading(config.schema, *wanted); });
     return wanted.value_or(config.schema);
   }

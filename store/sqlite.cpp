@@ -18,6 +18,9 @@ constexpr int kBusyWaitMs = 60'000;
 
 }  // namespace
 
+ForeignFile::ForeignFile(const std::string& path)
+    : Error(printable(path) + ": not a sketchdb file") {}
+
 Rows::Rows(Rows&& other) noexcept
     : database_(other.database_),
       statement_(std::exchange(other.statement_, nullptr)),
@@ -71,7 +74,7 @@ void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
   std::string reason = sqlite3_errmsg(connection_.get());
   const int system_code = sqlite3_system_errno(connection_.get());
-  if (code == SQLITE_NOTADB) reason = "not a sketchdb file";
+  if (code == SQLITE_NOTADB) throw ForeignFile(path_);
   if (code == SQLITE_CORRUPT) reason = "the file is damaged; restore it from a backup";
   if ((code == SQLITE_CANTOPEN || code == SQLITE_IOERR) && system_code != 0) {
     reason += ": " + std::generic_category().message(system_code);

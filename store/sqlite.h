@@ -7,10 +7,18 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "sketches/error.h"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace sketchdb {
+
+// The path names something else than a sketchdb file, which trying again cannot mend.
+class ForeignFile : public Error {
+ public:
+  explicit ForeignFile(const std::string& path);
+};
 
 class Database;
 

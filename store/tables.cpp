@@ -63,7 +63,7 @@ std::string read_meta(Database& database, std::string_view name) {
 Schema load_schema(Database& database) {
   const std::string path = printable(database.path());
   if (database.integer("PRAGMA application_id") != kApplicationId) {
-    throw Error(path + ": not a sketchdb file");
+    throw ForeignFile(database.path());
   }
   if (const int64_t version = database.integer("PRAGMA user_version"); version != kFormatVersion) {
     if (version < 1) damaged(database, "its format version", "there is no such version");
