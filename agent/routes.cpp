@@ -32,10 +32,13 @@ Admission no_cells() {
 
 HttpReply query_reply(const Result& result, const Output& output) {
   HttpReply reply{200, output.render(result), std::string(output.content_type)};
-  for (const std::string& note : result.notes) {
-    if (!output.has_notes && reply.headers.size() < kMostNotesInHeaders)
-      reply.headers.emplace_back(kNoteHeader, printable(note));
-  }
+  if (output.has_notes) return reply;
+  const size_t shown = std::min(result.notes.size(), kMostNotesInHeaders);
+  for (size_t i = 0; i < shown; ++i)
+    reply.headers.emplace_back(kNoteHeader, printable(result.notes[i]));
+  if (shown < result.notes.size())
+    reply.headers.emplace_back(
+        kNoteHeader, fmt::format("and {} more, which JSON has", result.notes.size() - shown));
   return reply;
 }
 
