@@ -90,7 +90,7 @@ std::string file_json(Snapshot& file, Time now) {
       "{}, \"dims\": {},\n \"fields\": {},\n \"sketches\": {},\n \"tiers\": {},\n \"gaps\": {}}}\n",
       json_string(std::filesystem::path(file.tables().path()).filename().string()),
       json_string(schema.timezone), time_json(now, calendar), state.events,
-      span_json(state.seen, calendar), json_string(time_name(schema)),
+      span_json(state.extent(), calendar), json_string(time_name(schema)),
       json_list(schema.dims, ", ", json_string), json_list(schema.fields, ", ", field_json),
       json_list(schema.sketches, ", ", sketch_json), tiers_json(file),
       json_list(file.tables().gaps(), ", ", gap_json));

@@ -123,7 +123,7 @@ Timeline plan_timeline(Snapshot& file, const RangeWish& wish, Time now) {
   Timeline timeline;
   const State& state = file.state();
   const Time kept_from = state.marks.back().complete_from;
-  const Span kept = state.seen.overlap({kept_from, kEndOfTime});
+  const Span kept = state.extent().overlap({kept_from, kEndOfTime});
   if (kept.empty()) return timeline;
 
   Span range = wished_range(wish, kept, now, file.calendar(), timeline);

@@ -9,6 +9,7 @@
 
 #include "model/insist.h"
 #include "model/text.h"
+#include "model/value.h"
 
 namespace sketchdb {
 namespace {
@@ -64,7 +65,8 @@ std::string from_base64(std::string_view text) {
 
 size_t exchanged_sketch(const Schema& schema, std::string_view text,
                         const std::optional<std::string>& system) {
-  const std::string name = SketchSpec::parse(text).name();
+  const SketchSpec given = SketchSpec::parse(text);
+  const std::string name = given.name();
   std::vector<std::string> names;
   names.reserve(schema.sketches.size());
   for (const SketchSpec& sketch : schema.sketches) names.push_back(sketch.name());
@@ -72,6 +74,11 @@ size_t exchanged_sketch(const Schema& schema, std::string_view text,
   insist(place.has_value(), "the file has no sketch {}; {}", quote(name),
          names.empty() ? "add it with `sketchdb alter`" : suggest(name, names));
   const SketchSpec& sketch = schema.sketches[*place];
+  if (!given.kind->hash.empty() && given.kind != sketch.kind)
+    refuse_system(sketch, std::string(given.kind->system));
+  const std::vector<std::string> parts = split(text, ':');
+  insist(given.size == sketch.size || parts.size() < 3 || !parse_int(parts[2]),
+         "the column is {}, and its size cannot change", quote(sketch.text()));
   const std::string wanted = system.value_or(
       std::string(sketch.kind->system.empty() ? kDataSketches : sketch.kind->system));
   if (wanted.empty() || wanted != sketch.kind->system) refuse_system(sketch, wanted);
@@ -101,8 +108,11 @@ std::string as_bytes(std::string input) {
   if (!std::ranges::all_of(input, is_text)) return input;
   std::erase_if(input, [&](char c) { return c == '"' || is_space(static_cast<unsigned char>(c)); });
   require(!input.empty(), "it is empty");
-  return input.starts_with("\\x") ? from_hex(std::string_view(input).substr(2))
-                                  : from_base64(input);
+  if (input.starts_with("\\x")) return from_hex(std::string_view(input).substr(2));
+
+  const bool hex =
+      std::ranges::all_of(input, [](unsigned char c) { return std::isxdigit(c) != 0; });
+  return hex ? from_hex(input) : from_base64(input);
 }
 
 }  // namespace sketchdb

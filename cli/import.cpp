@@ -33,7 +33,8 @@ struct Arguments {
 
 // A date names its day, and a time the finest cell.
 size_t chosen_tier(const Arguments& given, const Schema& schema) {
-  const bool date = given.at.size() == 10 && given.at[4] == '-';
+  const std::string_view at = trimmed(given.at);
+  const bool date = at.size() <= 10 && at.find_first_of("-/") != at.npos;
   const Duration finest = schema.tiers[0].width;
   const Duration width = given.tier ? parse_duration(*given.tier, "--tier")
                          : date     ? std::max(kDay, finest)

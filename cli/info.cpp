@@ -110,8 +110,9 @@ std::string contents_part(Snapshot& file) {
   facts.add({"events", state.seen.empty() ? "0"
                                           : fmt::format("{}, from {}", with_commas(state.events),
                                                         span_text(state.seen, calendar))});
-  if (state.events == 0 && !state.seen.empty())
-    facts.add({"imports", "only sketches, whose events are not counted"});
+  if (!state.imported.empty())
+    facts.add({"imports", fmt::format("sketches from {}, whose events are not counted",
+                                      span_text(state.imported, calendar))});
   if (state.expired_events > 0) {
     facts.add({"expired", fmt::format("{}, from {}", with_commas(state.expired_events),
                                       span_text(state.expired, calendar))});

@@ -61,8 +61,9 @@ Answerer::Answerer(Snapshot& file, const Plan& plan, const Segments& segments, R
     result.note(fmt::format("events before {} have expired, and are left out",
                             calendar.literal(file.state().marks.back().complete_from)));
   }
-  if (const std::string reason = unknowable({}, kAllTime);
-      result.grouped && !reason.empty() && !asks_about({}, file.state().expired)) {
+  if (const std::string reason = unknowable({}, kAllTime); result.grouped && !reason.empty() &&
+                                                           !asks_about({}, file.state().expired) &&
+                                                           !asks_about({}, file.state().imported)) {
     result.note(reason);
   }
 }
@@ -129,8 +130,9 @@ std::string Answerer::incomplete(const Pool& pool, size_t slot, const SketchSpec
   }
   if (lack.import_at == kStartOfTime) return {};
   return fmt::format(
-      "an import at {} had no {}, or covered a wider cell than was read; leave that time out, or "
-      "ask for the whole of that cell",
+      "an import that covers {} had no {}, or covered a wider cell than this query's conditions "
+      "and "
+      "groups let it read; leave that time out, or ask for the whole of that cell alone",
       file_.calendar().literal(lack.import_at), spec.name());
 }
 
@@ -143,6 +145,10 @@ Answer Answerer::ask_sketch(const Aggregate& aggregate, std::span<const Pool> po
   for (const Tap& tap : aggregate.taps) {
     const Pool& pool = pools[tap.pool];
     if (std::string reason = incomplete(pool, tap.slot, spec); !reason.empty()) {
+      wants_spares_ = wants_spares_ || !aggregate.spare_sketches.empty();
+      for (const Aggregate& spare : aggregate.spares) {
+        if (Answer answer = ask_sketch(spare, pools); !answer.is_null()) return answer;
+      }
       return Answer::null(std::move(reason));
     }
     const auto sketch = [&](const Heap& heap) -> const Sketch& {
@@ -150,6 +156,8 @@ Answer Answerer::ask_sketch(const Aggregate& aggregate, std::span<const Pool> po
     };
     sides.push_back({sketch(pool.in), sketch(pool.maybe), pool.share()});
     events += pool.events() + pool.imports();
+    if (pool.events() > 0 && sides.back().in.empty() && sides.back().maybe.empty())
+      return without_values(measure, spec, events);
   }
   if (std::ranges::all_of(sides,
                           [](const Side& side) { return side.in.empty() && side.maybe.empty(); })) {
@@ -169,9 +177,9 @@ Answer Answerer::answer(const Aggregate& aggregate, std::span<const Pool> pools,
   bool meets_gap = false;
   for (const Tap& tap : aggregate.taps) {
     const Predicate& filter = plan_.pools[tap.pool].filter;
-    if (std::string reason = unknowable(filter, bucket); !reason.empty()) {
-      return Answer::null(std::move(reason));
-    }
+    std::string reason =
+        pools[tap.pool].imports() > 0 ? expired(filter, bucket) : unknowable(filter, bucket);
+    if (!reason.empty()) return Answer::null(std::move(reason));
     meets_gap = meets_gap || std::ranges::any_of(gaps_, [&](const Gap& gap) {
                   return asks_about(filter, bucket.overlap(gap.times));
                 });

@@ -21,6 +21,9 @@ class Answerer {
   std::string expired(const Predicate& filter, Span bucket) const;
   std::string incomplete(const Pool& pool, size_t slot, const SketchSpec& spec) const;
 
+  // Whether an answer was NULL for want of a sketch that the field has a spare for.
+  bool wants_spares() const { return wants_spares_; }
+
  private:
   // Whether an event within `span` could count towards an aggregate with this filter.
   bool asks_about(const Predicate& filter, Span span) const;
@@ -33,6 +36,7 @@ class Answerer {
   const Plan& plan_;
   const Segments& segments_;
   std::vector<Gap> gaps_;
+  mutable bool wants_spares_ = false;
 };
 
 }  // namespace sketchdb

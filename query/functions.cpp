@@ -71,15 +71,19 @@ std::string read_key(const Expression& literal, const Field& field) {
                            quote(field.name)));
 }
 
-size_t find_sketch(const Expression& call, const Measure& measure, const std::string& field,
-                   const std::string& weight, const Schema& schema) {
+std::vector<size_t> find_sketches(const Expression& call, const Measure& measure,
+                                  const std::string& field, const std::string& weight,
+                                  const Schema& schema) {
   std::string wanted;
+  std::vector<size_t> places;
   for (const Kind& kind : kinds()) {
     if (!kind.answers(measure)) continue;
     const std::string name = SketchSpec{field, &kind, 0, weight}.name();
-    if (const std::optional<size_t> place = schema.find_sketch(name)) return *place;
+    const std::optional<size_t> place = schema.find_sketch(name);
+    if (place && schema.sketches[*place].kind == &kind) places.push_back(*place);
     if (wanted.empty()) wanted = name;
   }
+  if (!places.empty()) return places;
   std::vector<std::string> kept;
   for (const SketchSpec& sketch : schema.sketches) {
     if (sketch.field == field || sketch.kind->answers(measure)) kept.push_back(sketch.name());
@@ -134,11 +138,11 @@ std::optional<Expression> count_condition(const Expression& call, const Names& n
 
 AggregateCall resolve_call(const Expression& call, const Names& names, const Schema& schema) {
   AggregateCall result;
- std::optional<Expression> filter;
- if (!call.filter.empty()) filter = call.filter[0];
+  std::optional<Expression> filter;
+  if (!call.filter.empty()) filter = call.filter[0];
   if (call.text == "count" || call.text == "count_if" || call.text == "countif") {
     result.filters = {count_condition(call, names, filter)};
- return result;
+    return result;
   }
 
   const bool median = call.text == "median";
@@ -162,7 +166,7 @@ AggregateCall resolve_call(const Expression& call, const Names& names, const Sch
     result.filters = {both(arguments[1], filter), both(arguments[2], filter)};
   }
   const std::string field = field_name(arguments[0], names, schema);
-  result.sketch = find_sketch(call, measure, field, weight, schema);
+  result.sketches = find_sketches(call, measure, field, weight, schema);
   if (operands == Operands::kKey)
     result.question.key = read_key(arguments[1], *schema.find_field(field));
   return result;

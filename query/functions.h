@@ -6,7 +6,8 @@
 namespace sketchdb {
 
 struct AggregateCall {
-  std::optional<size_t> sketch;  // A place in the schema, or nothing for a count.
+  std::vector<size_t>
+      sketches;  // Places of those that can answer, the best first; none for a count.
   Question question;
   // One, or one for each of two conditions.
   std::vector<std::optional<Expression>> filters;

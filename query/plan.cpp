@@ -17,6 +17,15 @@ constexpr size_t kMostAggregates = 1000;
 // An alias stands for a copy of its formula, so a short query could grow without end.
 constexpr size_t kMostReusedTerms = 2000;
 
+void tap_sketch(size_t sketch, Aggregate& aggregate, Plan& plan) {
+  aggregate.sketch = sketch;
+  for (Tap& tap : aggregate.taps) {
+    std::vector<size_t>& sketches = plan.pools[tap.pool].sketches;
+    tap.slot = static_cast<size_t>(std::ranges::find(sketches, sketch) - sketches.begin());
+    if (tap.slot == sketches.size()) sketches.push_back(sketch);
+  }
+}
+
 class Planner {
  public:
   Planner(std::string_view sql, const Schema& schema, const Calendar& calendar, Time now)
@@ -96,14 +105,12 @@ class Planner {
     if (plan_.aggregates.size() == kMostAggregates)
       call.fail("a query has at most 1,000 aggregates");
     const AggregateCall resolved = resolve_call(call, names_, schema_);
-    Aggregate aggregate{{}, resolved.sketch, resolved.question};
-    for (const std::optional<Expression>& filter : resolved.filters) {
-      Tap& tap = aggregate.taps.emplace_back(Tap{pool_for(filter), 0});
-      if (!resolved.sketch) continue;
-      std::vector<size_t>& sketches = plan_.pools[tap.pool].sketches;
-      tap.slot =
-          static_cast<size_t>(std::ranges::find(sketches, *resolved.sketch) - sketches.begin());
-      if (tap.slot == sketches.size()) sketches.push_back(*resolved.sketch);
+    Aggregate aggregate{{}, {}, resolved.question, resolved.sketches};
+    for (const std::optional<Expression>& filter : resolved.filters)
+      aggregate.taps.push_back({pool_for(filter), 0});
+    if (!resolved.sketches.empty()) {
+      aggregate.spare_sketches.erase(aggregate.spare_sketches.begin());
+      tap_sketch(resolved.sketches[0], aggregate, plan_);
     }
     plan_.aggregates.push_back(std::move(aggregate));
     return {Formula::kAggregate, plan_.aggregates.size() - 1, 0, 0, {}};
@@ -286,6 +293,15 @@ class Planner {
 
 Plan make_plan(std::string_view sql, const Schema& schema, const Calendar& calendar, Time now) {
   return Planner(sql, schema, calendar, now).make();
+}
+
+void tap_spares(Plan& plan) {
+  for (Aggregate& aggregate : plan.aggregates) {
+    for (const size_t sketch : aggregate.spare_sketches)
+      tap_sketch(sketch,
+                 aggregate.spares.emplace_back(Aggregate{aggregate.taps, {}, aggregate.question}),
+                 plan);
+  }
 }
 
 }  // namespace sketchdb

@@ -26,6 +26,9 @@ struct Aggregate {
   std::vector<Tap> taps;         // One, or one for each of two conditions.
   std::optional<size_t> sketch;  // A place in the schema, or nothing for a count.
   Question question;
+  // The field's other sketches that can answer, and once tap_spares() has run, the same of each.
+  std::vector<size_t> spare_sketches = {};
+  std::vector<Aggregate> spares = {};
 };
 
 // An expression over one group.
@@ -76,5 +79,8 @@ struct Plan {
 
 // `sql` must outlive the plan. Throws SqlError.
 Plan make_plan(std::string_view sql, const Schema& schema, const Calendar& calendar, Time now);
+
+// Has the spare sketches pooled too, which costs time and is seldom needed.
+void tap_spares(Plan& plan);
 
 }  // namespace sketchdb

@@ -27,7 +27,8 @@ class Execution {
     for (const Tier& tier : schema_.tiers) result.tiers_read.push_back({tier.width, 0});
   }
 
-  void run() {
+  // Returns whether the spare sketches might answer more.
+  bool run() {
     if (plan_.group_period && !nests_in(schema_.tiers[0], *plan_.group_period)) {
       throw SqlError(plan_.group_period_source,
                      fmt::format("the finest cells are {} wide; group by a multiple of that",
@@ -37,6 +38,7 @@ class Execution {
     result_.rows = groups_.finish();
     note_short_rankings();
     note_dates_taken_for_days();
+    return answerer_.wants_spares();
   }
 
   // For a plan of one sketch in one pool, and no groups.
@@ -242,11 +244,16 @@ Result run_query_within(Snapshot& file, std::string_view sql, Time now, Span win
                         const QueryLimits& limits) try {
   Plan plan = make_plan(sql, file.schema(), file.calendar(), now);
   if (window != kAllTime) plan.where = plan.where.within(window);
-  Result result(file.calendar());
-  result.columns = plan.columns;
-  result.grouped = plan.group_period || !plan.group_dims.empty();
-  result.period = plan.group_period.value_or(Period());
-  Execution(file, plan, limits, result).run();
+  Result blank(file.calendar());
+  blank.columns = plan.columns;
+  blank.grouped = plan.group_period || !plan.group_dims.empty();
+  blank.period = plan.group_period.value_or(Period());
+  Result result = blank;
+  if (Execution(file, plan, limits, result).run()) {
+    tap_spares(plan);
+    result = blank;
+    Execution(file, plan, limits, result).run();
+  }
   return result;
 } catch (const SqlError& error) {
   throw error.shown_in(sql);

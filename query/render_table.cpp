@@ -71,7 +71,7 @@ Entry yes_or_no_entry(const Answer& answer) {
   const std::optional<double> rate = answer.false_positive_rate;
   std::string bounds = answer.bound == Bound::kNone ? "no bound"
                        : answer.interval.value == 0 ? "certain"
-                       : !rate                      ? "perhaps only outside the range"
+                       : !rate                      ? "perhaps only outside the range or group"
                        : *rate < kLeastShown
                            ? "false positive rate under 0.0001%"
                            : fmt::format("false positive rate {:.3g}%", 100 * *rate);

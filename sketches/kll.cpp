@@ -51,6 +51,12 @@ double read_number(ByteReader& in, bool foreign, bool short_items) {
   return short_items ? checked(in.get<float>()) : checked(in.get<double>());
 }
 
+void refuse_integers(const Extent& extent, bool short_items) {
+  const double largest = std::max(std::abs(extent.min), std::abs(extent.max));
+  require(largest == 0 || largest > (short_items ? 1e-12 : 1e-100),
+          "the KLL sketch seems to hold integers; build it of doubles");
+}
+
 void sort_level(std::vector<double>& items) {
   if (!std::ranges::is_sorted(items)) sort_numbers(items);
 }
@@ -218,8 +224,10 @@ void Kll::read_image(ByteReader& in, bool foreign) {
   require(preamble.k == k_, "the KLL sketch has another k");
   if ((preamble.flags & kEmpty) != 0) return;
   if (!single) return read_levels(in, foreign);
-  add({{}, {}, read_number(in, foreign, in.remaining() == sizeof(float))}, 1);
+  const bool short_item = in.remaining() == sizeof(float);
+  add({{}, {}, read_number(in, foreign, short_item)}, 1);
   extent_.verify();
+  if (foreign) refuse_integers(extent_, short_item);
 }
 
 void Kll::read_levels(ByteReader& in, bool foreign) {
@@ -240,6 +248,7 @@ void Kll::read_levels(ByteReader& in, bool foreign) {
   extent_.min = read_number(in, foreign, short_items);
   extent_.max = read_number(in, foreign, short_items);
   extent_.verify();
+  if (foreign) refuse_integers(extent_, short_items);
 
   __uint128_t weight = 0;
   for (size_t level = 0; level < level_count; ++level) {

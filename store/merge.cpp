@@ -46,7 +46,7 @@ bool is_covered(Tables& into, Tables& from) {
 std::vector<TierMarks> marks_needed_for(const State& theirs) {
   std::vector<TierMarks> marks = theirs.marks;
   for (TierMarks& tier : marks) {
-    if (tier.complete_from <= theirs.seen.from) tier.complete_from = kStartOfTime;
+    if (tier.complete_from <= theirs.extent().from) tier.complete_from = kStartOfTime;
   }
   marks.back().complete_from = kStartOfTime;
   return marks;
@@ -112,6 +112,7 @@ MergeReport merge_file(Snapshot& from, Tables& into, State& state, Tiers& tiers,
   from.tables().each_stream([&](const Stream& stream) { into.save_stream(stream); });
   state.events += theirs.events;
   state.seen.cover(theirs.seen);
+  state.imported.cover(theirs.imported);
   state.lookalikes.insert(theirs.lookalikes.begin(), theirs.lookalikes.end());
   if (state.crowded_dimension.empty()) state.crowded_dimension = theirs.crowded_dimension;
   if (!state.seen.empty()) {

@@ -4,6 +4,12 @@
 
 namespace sketchdb {
 
+Span State::extent() const {
+  Span both = seen;
+  both.cover(imported);
+  return both;
+}
+
 std::string State::encode() const {
   std::string bytes;
   ByteWriter out(bytes);
@@ -13,6 +19,7 @@ std::string State::encode() const {
   out.put(seen);
   out.put(expired_events);
   out.put(expired);
+  out.put(imported);
   out.sized(crowded_dimension);
   out.varint(lookalikes.size());
   for (const auto& [field, key] : lookalikes) {
@@ -30,6 +37,7 @@ State State::decode(std::string_view bytes) {
   state.seen = in.get<Span>();
   state.expired_events = in.get<uint64_t>();
   state.expired = in.get<Span>();
+  state.imported = in.get<Span>();
   state.crowded_dimension = in.sized();
   for (uint64_t left = in.varint(); left > 0; --left) {
     const std::string field(in.sized());

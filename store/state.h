@@ -23,8 +23,12 @@ struct State {
   Span seen;                     // Their times.
   uint64_t expired_events = 0;   // Of those, how many no tier holds any more.
   Span expired;
+  Span imported;  // The buckets of imported sketches, which say nothing of other times or tuples.
   std::string crowded_dimension;  // At fault when a bucket last passed the tuple cap.
   std::map<std::string, std::string> lookalikes;
+
+  // Of events and imports together.
+  Span extent() const;
 
   std::string encode() const;
   static State decode(std::string_view bytes);

@@ -87,11 +87,15 @@ Receipt Store::transact(Change change) {
 // Stopping at the end of the newest event's bucket leaves later days of a replay to be rolled up
 // once.
 std::vector<TierMarks> Store::settled_marks(const Tiers& tiers, const State& state) const {
-  if (state.seen.empty()) return state.marks;
+  const Span known = state.seen.empty() ? state.imported : state.seen;
+  if (known.empty()) return state.marks;
   const Time now = clock_();
-  const Time newest = state.seen.to - 1;
+  const Time newest = known.to - 1;
   const Time last_edge = tables_.calendar().bucket(newest, schema().tiers.back().period()).to;
-  return tiers.marks_at(std::min(now, last_edge), std::min(now, newest));
+  std::vector<TierMarks> marks = tiers.marks_at(std::min(now, last_edge), std::min(now, newest));
+  // An import's date is whatever was typed, so it never ends the only copy of anything.
+  if (state.seen.empty()) marks.back() = state.marks.back();
+  return marks;
 }
 
 // Leaves in the batch only the ranges that moved, each with only its new marks.

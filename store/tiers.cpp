@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "model/text.h"
+
 namespace sketchdb {
 
 std::vector<TierMarks> Tiers::marks_at(Time closed, Time now) const {
@@ -92,17 +94,36 @@ void Tiers::add_without_parents(size_t tier, std::vector<Cell> cells) {
   }
 }
 
+// Such an import could never be asked about, and would make the cell's other sketches NULL.
+void Tiers::refuse_if_lacked(size_t tier, const Cell& cell) {
+  tables_.scan(tier, cell.bucket, [&](const StoredCell& stored) {
+    if (!cell.is_overflow() && stored.tuple != cell.tuple) return;
+    const Cell old = tables_.load(stored);
+    const bool of_wider_import =
+        old.events == 0 && std::ranges::all_of(old.slots, [&](const Slot& slot) {
+          return slot.without == old.inputs();
+        });
+    for (size_t i = 0; i < cell.slots.size() && !of_wider_import; ++i) {
+      if (cell.slots[i].without > 0 || old.slots[i].without == 0) continue;
+      throw Error("that cell has events or imports without " +
+                  printable(tables_.schema().sketches[i].name()) +
+                  ", so it would stay NULL there; import into a new file");
+    }
+  });
+}
+
 void Tiers::import(size_t tier, Cell cell) {
   const Calendar& calendar = tables_.calendar();
   if (const Time kept_from = state_.marks.back().complete_from; cell.bucket.from < kept_from) {
     throw Error("the file keeps nothing before " + calendar.literal(kept_from));
   }
-  state_.seen.cover(cell.times);
+  state_.imported.cover(cell.times);
   // Finer cells cannot share the sketches out, so each only records that it lacks them. Rolling
   // those tiers up first keeps that record out of the parents.
   std::vector<TierMarks> marks = state_.marks;
   for (size_t finer = 0; finer < tier; ++finer) marks[finer].rolled_to = cell.bucket.to;
   advance(marks);
+  refuse_if_lacked(tier, cell);
   const auto alone = [](Cell one) {
     std::vector<Cell> cells;
     cells.push_back(std::move(one));

@@ -36,6 +36,7 @@ class Tiers {
  private:
   CellTable parents_of(size_t tier) const;
   void fold_into_parent(size_t tier, const Cell& cell, CellTable& parents) const;
+  void refuse_if_lacked(size_t tier, const Cell& cell);
   void roll_up(size_t tier, Time to);
   void expire(size_t tier, Time before);
   void note_expired(uint64_t events, Span times);

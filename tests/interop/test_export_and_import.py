@@ -46,7 +46,7 @@ def test_an_import_invents_no_events_and_no_certainty(site):
     assert "no upper end" in site.query("f.sk", "SELECT count(*)")["notes"][0]
     assert "do not count their events" in ask(site, "count(*)", "site = 'b'")["reason"]
     assert "had no n:stats" in ask(site, "sum(n)")["reason"]
-    assert "had no v:distinct" in ask(site, "uniq(v)")["reason"]
+    assert ask(site, "uniq(v)")["value"] == 105  # From the set, as the import had no HyperLogLog.
     # The other site is as it was.
     assert ask(site, "count(*)", "site = 'a'")["bound"] == "exact"
     assert ask(site, "sum(n)", "site = 'a'")["value"] == 10

@@ -60,7 +60,7 @@ TEST_CASE("a cut cell widens overlaps and lookups") {
   const std::string cut = " WHERE ts < '2026-06-02 12:01:30'";
   CHECK(ends(file, "approx_frequency(user, 'di')" + cut) == std::array{0.0, 2.0});
   CHECK(has(render_table(file.query("SELECT might_contain(user, 'di')" + cut)),
-            "true   perhaps only outside the range"));
+            "true   perhaps only outside the range or group"));
 }
 
 TEST_CASE("on a HyperLogLog an overlap is refused, with the reason") {
