@@ -1,6 +1,5 @@
 // A Theta sketch: the k least hashes of a set. It counts distinct items with a 95% interval of
-// about
-// +-1.96 / sqrt(k), and unlike a HyperLogLog it can be intersected.
+// about +-1.96 / sqrt(k), and unlike a HyperLogLog it can be intersected.
 //
 // Every hash below theta is kept, so two sketches sample the same items wherever their thetas
 // overlap. It hashes as Apache DataSketches does, and is stored as that library's compact image.
