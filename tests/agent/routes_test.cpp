@@ -28,12 +28,13 @@ class Served {
   HttpReply get(const std::string& path, const std::string& authorization = "",
                 const std::string& host = "localhost:9464", const std::string& origin = "") {
     Routes routes(config_, metrics_, nullptr, log_);
-    const Admission admission = routes.admit({"GET", path, {}, {{"host", host}, {"origin", origin}, {"authorization", authorization}}});
+    const Admission admission = routes.admit(
+        {"GET", path, {}, {{"host", host}, {"origin", origin}, {"authorization", authorization}}});
     if (!admission.work) return admission.reply;
     std::promise<HttpReply> reply;
     admission.work("", [&](HttpReply made) { reply.set_value(std::move(made)); });
     return reply.get_future().get();
-}
+  }
 
   bool runs_queries_for(const std::string& authorization) {
     const HttpReply reply = get("/metrics", authorization);
