@@ -1,7 +1,6 @@
 // Linked into the program under ThreadSanitizer only. librdkafka uses C11 threads, which glibc
 // starts behind the sanitizer's back, so that they crash. These send them through pthreads.
-// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier,
-// performance-no-int-to-ptr)
+// NOLINTBEGIN(*-identifier-naming, *-reserved-identifier, *-int-to-ptr)
 
 #include <pthread.h>
 
@@ -72,4 +71,4 @@ int cnd_timedwait(pthread_cond_t* cond, pthread_mutex_t* mutex, const timespec* 
   return result_of(pthread_cond_timedwait(cond, mutex, until));
 }
 }
-// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier, performance-no-int-to-ptr)
+// NOLINTEND(*-identifier-naming, *-reserved-identifier, *-int-to-ptr)
