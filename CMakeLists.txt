@@ -70,7 +70,7 @@ endif()
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(sketchdb ${CLI_SOURCES})
-target_link_libraries(sketchdb PRIVATE sketchdb_core)
+target_link_libraries(sketchdb PRIVATE sketchdb_core Boost::headers)
 if(NOT SKETCHDB_SANITIZE)
   # Cells are made on one thread and freed on another, which glibc's allocator does under a lock.
   find_library(MIMALLOC mimalloc REQUIRED)

@@ -32,10 +32,7 @@ bool needs_quotes(const std::string& name) try {
 }
 
 std::string sql_name(const std::string& name) {
-  if (!needs_quotes(name)) return name;
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return needs_quotes(name) ? enclosed(name, '"') : name;
 }
 
 // A dimension may have taken the name ts.

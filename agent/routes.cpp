@@ -16,7 +16,6 @@
 namespace sketchdb {
 namespace {
 
-constexpr size_t kLongestQuery = 256'000;
 constexpr size_t kMostNotesInHeaders = 10;
 constexpr Output kDescribed{"described", described_json, "application/json", true};
 
@@ -76,7 +75,7 @@ Admission Routes::read(Reading reading) {
               return reply;
             });
           },
-          kLongestQuery};
+          kLongestSql};
 }
 
 Admission Routes::query(const HttpRequest& request) {

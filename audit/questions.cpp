@@ -14,12 +14,6 @@ namespace {
 
 constexpr size_t kTopKeys = 10;
 
-std::string enclosed(std::string_view text, char mark) {
-  std::string out(1, mark);
-  for (const char c : text) out.append(c == mark ? 2 : 1, c);
-  return out + mark;
-}
-
 std::string sql_name(const std::string& name) {
   const bool plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
   const bool special =

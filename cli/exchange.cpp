@@ -4,8 +4,8 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <cctype>
-#include <charconv>
 
 #include "model/insist.h"
 #include "model/text.h"
@@ -40,14 +40,11 @@ const unsigned char* unsigned_bytes(std::string_view bytes) {
 
 std::string from_hex(std::string_view digits) {
   require(digits.size() % 2 == 0, "its hex digits are cut short");
-  std::string bytes;
-  for (const char* at = digits.begin(); at != digits.end(); at += 2) {
-    uint8_t byte = 0;
-    require(std::from_chars(at, at + 2, byte, 16).ptr == at + 2,
-            "it starts with \\x but is not hex");
-    bytes += static_cast<char>(byte);
+  try {
+    return boost::algorithm::unhex(std::string(digits));
+  } catch (const boost::algorithm::hex_decode_error&) {
+    throw Error("it starts with \\x but is not hex");
   }
-  return bytes;
 }
 
 std::string from_base64(std::string_view text) {

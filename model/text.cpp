@@ -104,6 +104,12 @@ std::string json_string(std::string_view text) {
   return out + '"';
 }
 
+std::string enclosed(std::string_view text, char mark) {
+  std::string out(1, mark);
+  for (const char c : text) out.append(c == mark ? 2 : 1, c);
+  return out + mark;
+}
+
 std::string with_commas(uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(uint64_t number, std::string_view one, std::string_view several) {

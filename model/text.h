@@ -24,6 +24,9 @@ std::string quote(std::string_view text);
 
 std::string json_string(std::string_view text);
 
+// Between two marks, with each one inside doubled, as SQL and CSV have it.
+std::string enclosed(std::string_view text, char mark);
+
 template <typename Items, typename Write>
 std::string json_list(const Items& items, std::string_view separator, Write write) {
   std::string out = "[";

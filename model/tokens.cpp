@@ -11,7 +11,6 @@
 namespace sketchdb {
 namespace {
 
-constexpr size_t kLongestSql = 256'000;
 constexpr std::array<std::string_view, 7> kPairs{"<=", ">=", "<>", "!=", "==", "!~", "::"};
 
 bool is_word_part(char c) {

@@ -10,6 +10,8 @@
 
 namespace sketchdb {
 
+constexpr size_t kLongestSql = 256'000;
+
 // An SqlError that has outlived its text. The message shows the line at fault.
 class PlacedError : public UsageError {
  public:

@@ -17,10 +17,7 @@ std::string text_field(std::string_view text) {
   std::string shown = printable(text);
   // A spreadsheet would run these as a formula.
   if (trimmed(shown).find_first_of("=+-@") == 0 && !parse_number(shown)) shown.insert(0, "'");
-  if (shown.find_first_of(",\";") == std::string::npos) return shown;
-  std::string quoted = "\"";
-  for (const char c : shown) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return shown.find_first_of(",\";") == std::string::npos ? shown : enclosed(shown, '"');
 }
 
 void add_headings(const Column& column, Line& line) {
